@@ -39,7 +39,13 @@ void platform_free(void *block) {
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
+/* Locks are held for moments, and Wine's go to sleep at once. */
 void lock_take(Lock *lock) {
+    for (int tries = 0; tries < 200; tries++) {
+        if (TryAcquireSRWLockExclusive((SRWLOCK *)lock))
+            return;
+        YieldProcessor();
+    }
     AcquireSRWLockExclusive((SRWLOCK *)lock);
 }
 
@@ -64,23 +70,34 @@ static HMODULE this_module(DWORD flags) {
     return module;
 }
 
+static DWORD_PTR allowed_cores(void) {
+    DWORD_PTR process = 0, system;
+    GetProcessAffinityMask(GetCurrentProcess(), &process, &system);
+    return process;
+}
+
 static DWORD WINAPI thread_main(void *entry) {
+    SetThreadAffinityMask(GetCurrentThread(), allowed_cores());
     SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
     float_flags_enter();
     (*(const ThreadEntry *)entry)();
     FreeLibraryAndExitThread(this_module(GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT), 0);
 }
 
+/* The thread begins on another core, and frees itself to use any. Left to itself under Wine, it
+ * shares its starter's core for many milliseconds. */
 bool platform_start_thread(const ThreadEntry *entry) {
     HMODULE module = this_module(0);
     if (!module)
         return false;
     HANDLE thread = CreateThread(NULL, 1 << 20, thread_main, (void *)entry,
-                                 STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+                                 STACK_SIZE_PARAM_IS_A_RESERVATION | CREATE_SUSPENDED, NULL);
     if (!thread) {
         FreeLibrary(module);
         return false;
     }
+    SetThreadAffinityMask(thread, allowed_cores() & ~((DWORD_PTR)1 << GetCurrentProcessorNumber()));
+    ResumeThread(thread);
     CloseHandle(thread);
     return true;
 }
@@ -89,18 +106,26 @@ uint64_t platform_thread_id(void) {
     return GetCurrentThreadId();
 }
 
+void platform_yield(void) {
+    SwitchToThread();
+}
+
 int platform_cores(void) {
     SYSTEM_INFO system;
     GetSystemInfo(&system);
     return (int)system.dwNumberOfProcessors;
 }
 
-int64_t platform_milliseconds(void) {
-    return (int64_t)GetTickCount64();
+int64_t platform_microseconds(void) {
+    LARGE_INTEGER ticks, rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return (int64_t)(1e6 * (double)ticks.QuadPart / (double)rate.QuadPart);
 }
 
 #else
 
+#include <sched.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -143,14 +168,18 @@ uint64_t platform_thread_id(void) {
     return (uint64_t)pthread_self();
 }
 
+void platform_yield(void) {
+    sched_yield();
+}
+
 int platform_cores(void) {
     return (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-int64_t platform_milliseconds(void) {
+int64_t platform_microseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
 #endif

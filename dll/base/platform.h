@@ -38,7 +38,12 @@ bool platform_start_thread(const ThreadEntry *entry);
 
 uint64_t platform_thread_id(void);
 int platform_cores(void);
-int64_t platform_milliseconds(void);
+int64_t platform_microseconds(void);
+static inline int64_t platform_milliseconds(void) {
+    return platform_microseconds() / 1000;
+}
+/* Lets any other thread that is waiting for this core have it. */
+void platform_yield(void);
 
 /* Sets round-to-nearest with all exceptions masked, and returns the flags to restore. */
 uint32_t float_flags_enter(void);

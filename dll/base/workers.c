@@ -1,10 +1,17 @@
 #include "base/workers.h"
 
+#include <math.h>
+#include <stdatomic.h>
 #include <stddef.h>
 
 #include "base/platform.h"
 
-enum { IDLE_MILLISECONDS = 50, RECHECK_MILLISECONDS = 1000 };
+enum { ALERT_MICROSECONDS = 1500, IDLE_MILLISECONDS = 50, RECHECK_MILLISECONDS = 1000 };
+
+typedef struct {
+    Signal signal;
+    atomic_uint count;
+} Event;
 
 /* Lives on the stack of the thread that called workers_share. */
 typedef struct Share {
@@ -18,11 +25,34 @@ typedef struct Share {
 
 static struct {
     Lock lock; /* guards all of this, and is never held while computing */
-    Signal work_arrived, work_finished;
+    Event work_arrived, work_finished;
     Share *shares;
     Errand *errands;
-    int alive, idle, cap;
+    int alive, idle;       /* a worker that is starting counts as both */
+    atomic_int alert, cap; /* idle but awake; these two may be read without the lock */
 } pool;
+
+static void announce(Event *event) {
+    event->count++;
+    signal_all(&event->signal);
+}
+
+/* Waking from sleep takes longer than the gaps between a fit's stages, so a thread first watches
+ * for a moment, with the lock dropped. False if nothing happened. */
+static bool watch(Event *event) {
+    unsigned seen = event->count;
+    lock_drop(&pool.lock);
+    int64_t until = platform_microseconds() + ALERT_MICROSECONDS;
+    while (event->count == seen && platform_microseconds() < until)
+        platform_yield();
+    lock_take(&pool.lock);
+    return event->count != seen;
+}
+
+static void await_finish(void) {
+    if (!watch(&pool.work_finished))
+        signal_wait(&pool.work_finished.signal, &pool.lock, RECHECK_MILLISECONDS);
+}
 
 static void run_tasks(Share *share) {
     while (share->claimed < share->count) {
@@ -43,7 +73,7 @@ static bool help_a_share(void) {
     share->helping++;
     run_tasks(share);
     share->helping--;
-    signal_all(&pool.work_finished);
+    announce(&pool.work_finished);
     return true;
 }
 
@@ -67,22 +97,35 @@ static bool run_an_errand(void) {
     errand->busy = false;
     if (more && !errand->recalled)
         enqueue(errand);
-    signal_all(&pool.work_finished);
+    announce(&pool.work_finished);
     return true;
+}
+
+static void add_ready(int workers) {
+    pool.idle += workers;
+    pool.alert += workers;
+}
+
+/* False if none came. */
+static bool await_work(void) {
+    add_ready(1);
+    bool came = watch(&pool.work_arrived);
+    pool.alert--;
+    came = came || signal_wait(&pool.work_arrived.signal, &pool.lock, IDLE_MILLISECONDS);
+    pool.idle--;
+    return came;
 }
 
 static void worker_main(void) {
     lock_take(&pool.lock);
+    add_ready(-1);
     for (bool waited_in_vain = false;;) {
-        if (run_an_errand() || help_a_share()) {
+        if (run_an_errand() || help_a_share())
             waited_in_vain = false;
-            continue;
-        }
-        if (waited_in_vain)
+        else if (waited_in_vain)
             break;
-        pool.idle++;
-        waited_in_vain = !signal_wait(&pool.work_arrived, &pool.lock, IDLE_MILLISECONDS);
-        pool.idle--;
+        else
+            waited_in_vain = !await_work();
     }
     pool.alive--;
     lock_drop(&pool.lock);
@@ -94,14 +137,30 @@ static int worker_cap(void) {
     return pool.cap;
 }
 
+int workers_worth(double work, int threads) {
+    double worth = fmax(work / WORK_PER_THREAD, fmin(work / WORK_PER_ALERT_THREAD, 1 + pool.alert));
+    worth = threads > 0 ? fmin(worth, threads) : worth;
+    return worth < 2 ? 1 : (int)fmin(worth, worker_cap());
+}
+
 static void wake(int wanted) {
     static const ThreadEntry entry = worker_main;
     for (int missing = wanted - pool.idle; missing > 0 && pool.alive < worker_cap(); missing--) {
         if (!platform_start_thread(&entry))
             break;
         pool.alive++;
+        add_ready(1);
     }
-    signal_all(&pool.work_arrived);
+    announce(&pool.work_arrived);
+}
+
+void workers_rouse(double work, int threads) {
+    int wanted = workers_worth(work, threads) - 1;
+    if (wanted <= pool.alert)
+        return;
+    lock_take(&pool.lock);
+    wake(wanted);
+    lock_drop(&pool.lock);
 }
 
 void workers_share(Task task, void *context, int count, int threads) {
@@ -119,7 +178,7 @@ void workers_share(Task task, void *context, int count, int threads) {
     wake(share.seats);
     run_tasks(&share);
     while (share.helping > 0)
-        signal_wait(&pool.work_finished, &pool.lock, RECHECK_MILLISECONDS);
+        await_finish();
     Share **link = &pool.shares;
     while (*link != &share)
         link = &(*link)->next;
@@ -148,6 +207,6 @@ void workers_recall(Errand *errand) {
     if (*link)
         *link = errand->next;
     while (errand->busy)
-        signal_wait(&pool.work_finished, &pool.lock, RECHECK_MILLISECONDS);
+        await_finish();
     lock_drop(&pool.lock);
 }

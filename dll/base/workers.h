@@ -5,11 +5,21 @@
 
 #include <stdbool.h>
 
+/* The least nanoseconds of work for each thread. A worker takes up to a millisecond to start, but
+ * stays alert for a moment after each share, and can then join the next at once. */
+#define WORK_PER_THREAD 2e6
+#define WORK_PER_ALERT_THREAD 1e4
+
+/* How many of `threads` (0: any number) a share of so much work is worth just now: from 1 to the
+ * number of cores. */
+int workers_worth(double work, int threads);
+
+/* Makes as many workers alert as are worth it for so much work, about to come in smaller shares. */
+void workers_rouse(double work, int threads);
+
 /* Calls task(context, index) once for each index below `count`, on the calling thread and on up to
  * `threads - 1` workers (0: any number) that happen to be free. It never waits for a worker to
- * become free, and it cannot fail. Waking a worker costs about 50 microseconds, so pass 1 for
- * less than a millisecond of work. Results must not depend on which thread ran a task. */
-#define WORK_PER_THREAD 1e6 /* nanoseconds, below which a thread is not worth waking */
+ * become free, and it cannot fail. Results must not depend on which thread ran a task. */
 typedef void (*Task)(void *context, int index);
 void workers_share(Task task, void *context, int count, int threads);
 

@@ -19,11 +19,12 @@ bool driver_init(Driver *driver, const Target *target, const SamplerSettings *se
     driver->lanes = arena_alloc(&driver->arena, driver->chains, sizeof(Lane));
     size_t columns = target->ops->columns ? (size_t)target->names.count * BATCH : 0;
     for (int i = 0; !driver->arena.failed && i < driver->chains; i++) {
-        driver->lanes[i].scratch = arena_alloc(&driver->arena, target->scratch_bytes, 1);
+        pieces_provide(&driver->lanes[i].pieces, target, 1, &driver->arena);
         driver->lanes[i].columns = arena_doubles(&driver->arena, columns);
     }
     if (driver->arena.failed)
         return FAIL_MEMORY(error);
+
     driver->sampler = sampler_create(target, settings, error);
     return driver->sampler;
 }
@@ -56,8 +57,8 @@ static void store_draws(Driver *driver, int chain, Request request) {
         uint64_t stream = (uint64_t)(chain + 1) << 32 | (uint64_t)request.first_draw;
         Rng rng = rng_start(driver->seed, stream);
         values = lane->columns;
-        if (!target->ops->columns(target, lane->scratch, request.points, request.count, &rng,
-                                  lane->columns, &lane->failure))
+        if (!target->ops->columns(target, lane->pieces.each->scratch, request.points, request.count,
+                                  &rng, lane->columns, &lane->failure))
             return;
     }
     const Posterior *store = driver->store;
@@ -70,9 +71,13 @@ static void store_draws(Driver *driver, int chain, Request request) {
 static void record_failure(const Target *target, Lane *lane, Request request) {
     char point[POINT_TEXT_SIZE];
     Error reason = {0};
+    if (request.failure->status == MCMC_ERROR_RESOURCE) {
+        lane->failure = *request.failure;
+        return;
+    }
     describe_point(target, request.points, point);
     if (target->ops->explain)
-        target->ops->explain(target, lane->scratch, request.points, &reason);
+        target->ops->explain(target, lane->pieces.each->scratch, request.points, &reason);
     error_set(&lane->failure, request.failure->status, "%s (at %s)%s%s", request.failure->text,
               point, reason.text[0] ? ": " : "", reason.text);
 }
@@ -101,13 +106,14 @@ static Drive outcome(const Driver *driver, Error *error) {
     return drive;
 }
 
-static void drive_chain(void *context, int chain) {
-    Driver *driver = context;
-    const Target *target = driver->target;
+static bool may_go_on(const Driver *driver, const Lane *lane, double calls) {
+    return !lane->idle && lane->calls < calls &&
+           !atomic_load_explicit(driver->stop, memory_order_relaxed);
+}
+
+static void drive_chain(Driver *driver, int chain, double calls) {
     Lane *lane = &driver->lanes[chain];
-    lane->calls = 0;
-    while (!lane->idle && lane->calls < driver->allowance &&
-           !atomic_load_explicit(driver->stop, memory_order_relaxed)) {
+    while (may_go_on(driver, lane, calls)) {
         Request request = serve(driver, chain);
         if (request.kind != REQUEST_IDLE)
             lane->calls += request.count > 1 ? request.count : 1;
@@ -115,18 +121,62 @@ static void drive_chain(void *context, int chain) {
             continue;
         double results[BATCH];
         if (request.count > 0)
-            target->ops->log_density(target, lane->scratch, request.points, request.count, results);
+            pieces_evaluate(&lane->pieces, driver->target, request.points, request.count, results);
         sampler_tell(driver->sampler, chain, results);
     }
 }
 
+/* False if another thread has the chain, or it has no more to do in this slice. */
+static bool take_turn(Driver *driver, int chain) {
+    Lane *lane = &driver->lanes[chain];
+    if (atomic_exchange(&lane->taken, true))
+        return false;
+    bool wanted = may_go_on(driver, lane, driver->allowance);
+    double turn = fmax((driver->expected - lane->calls) / 3, driver->least_turn);
+    drive_chain(driver, chain, fmin(lane->calls + turn, driver->allowance));
+    lane->taken = false;
+    return wanted;
+}
+
+/* Threads pass the chains round in ever shorter turns, so that they finish together even if one
+ * starts late or their number does not divide that of the chains. */
+static void take_turns(void *context, int thread) {
+    (void)thread;
+    Driver *driver = context;
+    for (bool found = true; found;) {
+        int first = (int)(driver->next_turn++ % driver->chains);
+        found = false;
+        for (int i = 0; i < driver->chains && !found; i++)
+            found = take_turn(driver, (first + i) % driver->chains);
+    }
+}
+
+/* Returns how many threads are to take turns. Any further ones help with pieces of batches. */
+static int plan_slice(Driver *driver, double cost) {
+    const Sampler *sampler = driver->sampler;
+    double calls = sampler_calls_left(sampler), busy = 0;
+    for (int i = 0; i < driver->chains; i++)
+        busy += sampler_is_busy(sampler, i);
+    busy = fmax(busy, 1);
+
+    int worth = workers_worth(calls * cost, driver->threads);
+    int threads = (int)fmin(worth, busy), helpers = worth / threads;
+    driver->allowance = STEP_WORK / cost * fmin(2.0 / driver->chains, 1);
+    driver->expected = fmin(calls / busy, driver->allowance);
+    driver->least_turn =
+        threads > 1 ? fmax(3 * WORK_PER_ALERT_THREAD / cost, driver->expected / 50) : INFINITY;
+    for (int i = 0; i < driver->chains; i++) {
+        driver->lanes[i].calls = 0;
+        pieces_provide(&driver->lanes[i].pieces, driver->target,
+                       sampler_is_busy(sampler, i) ? helpers : 1, &driver->arena);
+    }
+    return threads;
+}
+
 Drive driver_slice(Driver *driver, double *work, Error *error) {
     double cost = sampler_call_cost(driver->sampler);
-    double affordable = sampler_calls_left(driver->sampler) * cost / WORK_PER_THREAD;
-    int threads =
-        (int)fmax(fmin(affordable, driver->threads ? driver->threads : driver->chains), 1);
-    driver->allowance = STEP_WORK / cost * fmin(2.0 / driver->chains, 1);
-    workers_share(drive_chain, driver, driver->chains, threads);
+    int threads = plan_slice(driver, cost);
+    workers_share(take_turns, driver, threads, threads);
     for (int i = 0; i < driver->chains; i++)
         *work += driver->lanes[i].calls * cost;
     return outcome(driver, error);
@@ -166,8 +216,7 @@ Drive driver_hand_out(Driver *driver, double *points, int room, Error *error) {
     int dim = driver->target->dim, left = driver->request.count - driver->answered;
     driver->handed = left < room ? left : room;
     for (int k = 0; k < driver->handed; k++)
-        for (int j = 0; j < dim; j++)
-            *points++ = driver->request.points[j * BATCH + driver->answered + k];
+        batch_get(driver->request.points, driver->answered + k, points + (size_t)k * dim, dim);
     return DRIVE_BUSY;
 }
 

@@ -4,10 +4,12 @@
 #define FIT_DRIVER_H
 
 #include "contract/posterior.h"
+#include "fit/pieces.h"
 #include "sampler/sampler.h"
 
 typedef struct {
-    void *scratch;
+    atomic_bool taken; /* by a thread, which alone may use the rest */
+    Pieces pieces;
     double *columns; /* a batch */
     int stored;      /* draws */
     double calls;    /* in this slice */
@@ -21,10 +23,14 @@ typedef struct {
     Sampler *sampler;
     Posterior *store; /* where draws go; the run owns it */
     int chains, threads;
+
     uint64_t seed;
     Lane *lanes; /* one per chain */
     const atomic_bool *stop;
-    double allowance; /* density calls for each chain in this slice */
+    double allowance;  /* density calls for each chain in this slice ... */
+    double expected;   /* ... and how many of them it is likely to use */
+    double least_turn; /* calls */
+    atomic_uint next_turn;
 
     /* The question that the caller is answering: */
     int turn, handed, answered;
@@ -35,7 +41,7 @@ typedef struct {
 
 typedef enum { DRIVE_BUSY, DRIVE_IDLE, DRIVE_FAILED } Drive;
 
-/* Starts from a zeroed Driver; free it even if this fails. */
+/* Starts from a zeroed Driver; free it even if this fails.  */
 bool driver_init(Driver *driver, const Target *target, const SamplerSettings *settings, int threads,
                  const atomic_bool *stop, Error *error);
 void driver_free(Driver *driver);

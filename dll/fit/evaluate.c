@@ -26,8 +26,7 @@ static void evaluate_batch(Evaluation *evaluation) {
         evaluation->job.table[evaluation->done] = -INFINITY;
         if (!is_inside(target, point))
             continue;
-        for (int j = 0; j < target->dim; j++)
-            evaluation->batch[j * BATCH + count] = point[j];
+        batch_put(evaluation->batch, count, point, target->dim);
         rows[count++] = evaluation->done;
     }
     double results[BATCH];

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/platform.h"
 #include "base/workers.h"
 #include "contract/job.h"
 
@@ -10,11 +9,9 @@
 
 bool judging_begin(Judging *judging, const Posterior *posterior, int threads, Error *error) {
     double work = DRAW_COST * posterior_size(posterior) * posterior->columns;
+
     /* Each judge's working memory is several columns' worth. */
-    double judges = fmin(fmin(threads > 0 ? threads : MAX_JUDGES, MAX_JUDGES),
-                         fmin(work / WORK_PER_THREAD, posterior->columns / 2.0));
-    if (judges >= 2)
-        judges = fmin(judges, platform_cores());
+    double judges = fmin(fmin(workers_worth(work, threads), MAX_JUDGES), posterior->columns / 2.0);
     *judging = (Judging){.posterior = posterior, .judges = (int)fmax(judges, 1)};
     judging->summaries = mem_alloc(posterior->columns, sizeof(ColumnSummary));
     bool allocated = judging->summaries;
@@ -28,7 +25,7 @@ bool judging_begin(Judging *judging, const Posterior *posterior, int threads, Er
 
 static void summarize_share(void *context, int judge) {
     Judging *judging = context;
-    for (int j = judging->done + judge; j < judging->step_end; j += judging->judges)
+    for (int j = judging->next++; j < judging->step_end; j = judging->next++)
         judging->summaries[j] =
             summarize(judging->summarizers[judge], posterior_column(judging->posterior, j));
 }
@@ -37,6 +34,7 @@ bool judging_step(Judging *judging) {
     const Posterior *posterior = judging->posterior;
     double each = ceil(STEP_WORK / (DRAW_COST * posterior_size(posterior)));
     judging->step_end = (int)fmin(judging->done + each * judging->judges, posterior->columns);
+    judging->next = judging->done;
     workers_share(summarize_share, judging, judging->judges, judging->judges);
     judging->done = judging->step_end;
     return judging->done == posterior->columns;

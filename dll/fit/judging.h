@@ -12,6 +12,7 @@ typedef struct {
     Summarizer *summarizers[MAX_JUDGES];
     int judges;
     int done, step_end; /* columns */
+    atomic_int next;
 } Judging;
 
 /* Starts from a zeroed or ended Judging; end it even if this fails. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/platform.h"
+#include "base/workers.h"
 #include "contract/job.h"
 
 /* An open-ended run checks its verdict at a first number of draws and then at each doubling. */
@@ -252,6 +253,16 @@ static bool end_judging(Run *run) {
 
 /* ---- Advancing ---- */
 
+/* The draws alone take at least this long, and the workers that they need can start meanwhile. */
+static void rouse_workers(const Run *run) {
+    const Settings *settings = &run->settings;
+    double draws = settings->draws >= 0 ? (double)settings->draws * settings->chains
+                   : run->previous      ? FIRST_REFIT_DRAWS
+                                        : FIRST_DRAWS;
+
+    workers_rouse(draws * settings->thin * batch_call_cost(run->target), settings->threads);
+}
+
 static bool prepare(Run *run) {
     bool done = true;
     if (run->target->ops->prepare) {
@@ -296,9 +307,14 @@ static bool is_sampling(const Run *run) {
 }
 
 void run_step(Run *run) {
+    if (run->phase == PHASE_PREPARE)
+        rouse_workers(run);
     bool succeeded = is_sampling(run) || prepare_or_judge(run);
-    for (double work = 0; succeeded && is_sampling(run) && work < STEP_WORK && !run->stop;)
+    for (double work = 0; succeeded && is_sampling(run) && work < STEP_WORK && !run->stop;) {
+        if (run->phase == PHASE_WARMUP)
+            rouse_workers(run);
         succeeded = follow(run, driver_slice(&run->driver, &work, &run->failure));
+    }
     conclude_step(run, succeeded, true);
 }
 

@@ -18,6 +18,17 @@ Isa isa_best(void);
  * bits and their results are ignored. */
 enum { BATCH = 32, MAX_LANES = 8 };
 
+/* Copy one point into and out of a lane of a batch. */
+static inline void batch_put(double *batch, int lane, const double *point, int dim) {
+    for (int j = 0; j < dim; j++)
+        batch[j * BATCH + lane] = point[j];
+}
+
+static inline void batch_get(const double *batch, int lane, double *point, int dim) {
+    for (int j = 0; j < dim; j++)
+        point[j] = batch[j * BATCH + lane];
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SIMD_DECLARE(result, name, parameters)                                                     \
     result name##_sse2 parameters;                                                                 \

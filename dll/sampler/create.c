@@ -1,4 +1,4 @@
-/* Sizes and allocates a sampler. Nothing allocates after this. */
+/* Sizes and allocates a sampler. Only the windows of warm-up allocate after this. */
 #include <math.h>
 #include <string.h>
 
@@ -38,13 +38,6 @@ static bool create_tuning(Sampler *sampler, const Tuning *previous) {
     return true;
 }
 
-/* Per chain, in whole batches. */
-static int sample_capacity(const Sampler *sampler) {
-    double dim = sampler->target->dim;
-    double total = fmin(fmin(fmax(256 * dim, 2048), 8192), fmax(0x1p20 / dim, 128));
-    return sampler->tunes ? (int)ceil(total / sampler->settings.chains / BATCH) * BATCH : 0;
-}
-
 static void allocate_warmup(Sampler *sampler) {
     Warmup *warmup = &sampler->warmup;
     Arena *arena = &sampler->arena;
@@ -52,7 +45,7 @@ static void allocate_warmup(Sampler *sampler) {
     warmup->first_widths = arena_doubles(arena, dim);
     warmup->tally.jumps = arena_doubles(arena, (size_t)MOVE_KINDS * dim);
     warmup->scout.point = arena_doubles(arena, dim);
-    refit_init(&warmup->refit, dim, sample_capacity(sampler) * sampler->settings.chains, arena);
+
     climb_init(&warmup->climb, dim, arena);
     fence_init(&warmup->fence, dim, arena);
     sampler->plan.global.fence = sampler->target->ops->log_density ? NULL : &warmup->fence.box;
@@ -67,7 +60,7 @@ static void allocate_chains(Sampler *sampler) {
         chain->index = i;
         walker_init(&chain->walker, dim, sampler->target->isa, rng_start(sampler->settings.seed, i),
                     arena);
-        walk_init(&chain->walk, dim, sample_capacity(sampler), arena);
+        walk_init(&chain->walk, dim, arena);
         edge_init(&chain->edge, dim, arena);
         chain->target_points = arena_doubles(arena, (size_t)dim * BATCH);
         chain->draws = arena_doubles(arena, (size_t)dim * BATCH);
@@ -144,6 +137,7 @@ void sampler_destroy(Sampler *sampler) {
     if (!sampler)
         return;
     tuning_release(sampler->tuning);
+    arena_free(&sampler->warmup.stores);
     arena_free(&sampler->arena);
     mem_free(sampler);
 }

@@ -7,14 +7,37 @@
 
 enum { PASS_LIMIT = 6 };
 
-void refit_init(Refit *refit, int dim, int capacity, Arena *arena) {
+typedef struct {
+    int batches;             /* of samples, over all chains */
+    const double **points;   /* one per batch */
+    double *weights, *drawn; /* per sample: under the target, and as it was drawn */
+    double *log_mixture;
+    double *own_weights, *own_drawn, *y2; /* for the component in hand */
+    double *y, *straight;                 /* a batch, and room for every sample */
+    Moments halves[2];
+    Sorter sorter;
+    Bend trial;
+    Slack slack;
+    bool controlled; /* the samples are independent draws, with known moments */
+} Refit;
+
+static int count_batches(const Samples *const *sets, int chains) {
+    int batches = 0;
+    for (int chain = 0; chain < chains; chain++)
+        batches += (sets[chain]->count + BATCH - 1) / BATCH;
+    return batches;
+}
+
+static void refit_init(Refit *refit, const Window *window, int dim, bool bent, Arena *arena) {
+    int capacity = BATCH * (int)fmax(count_batches(window->visited, window->chains),
+                                     count_batches(window->proposed, window->chains));
     refit->points = arena_alloc(arena, capacity / BATCH, sizeof *refit->points);
     double **per_sample[] = {&refit->weights,     &refit->drawn,     &refit->log_mixture,
                              &refit->own_weights, &refit->own_drawn, &refit->y2};
     for (size_t i = 0; i < sizeof per_sample / sizeof *per_sample; i++)
         *per_sample[i] = arena_doubles(arena, capacity);
     refit->y = arena_doubles(arena, (size_t)dim * BATCH);
-    int bendable = dim <= BEND_LIMIT ? capacity : 0;
+    int bendable = bent ? capacity : 0;
     refit->straight = arena_doubles(arena, (size_t)dim * bendable);
     refit->sorter = sorter_create(arena, bendable);
     bend_init(&refit->trial, dim, arena);
@@ -300,7 +323,7 @@ static Slack choose_slack(const Window *window, int dim) {
                        (17 * misfit * misfit + fmin(30 * outside / drawn, 4)) / (dim + 6)};
 }
 
-Change refit_mixture(Refit *refit, Mixture *mixture, const Window *window, bool reshape) {
+static Change fit_window(Refit *refit, Mixture *mixture, const Window *window, bool reshape) {
     Change total = {0};
     bool reshaped = reshape && mixture->count > 1 && merge_components(refit, mixture, window);
     if (reshape && mixture->count == 1)
@@ -320,4 +343,10 @@ Change refit_mixture(Refit *refit, Mixture *mixture, const Window *window, bool 
             break;
     }
     return total;
+}
+
+Change refit_mixture(Mixture *mixture, const Window *window, bool reshape, Arena *workspace) {
+    Refit refit = {0};
+    refit_init(&refit, window, mixture->dim, reshape || mixture->bend.driver >= 0, workspace);
+    return workspace->failed ? (Change){0} : fit_window(&refit, mixture, window, reshape);
 }

@@ -15,29 +15,12 @@ typedef struct {
     Factor second; /* lower triangle of z z' less the identity */
 } Moments;
 
-typedef struct {
-    int batches;             /* of samples, over all chains */
-    const double **points;   /* one per batch */
-    double *weights, *drawn; /* per sample: under the target, and as it was drawn */
-    double *log_mixture;
-    double *own_weights, *own_drawn, *y2; /* for the component in hand */
-    double *y, *straight;                 /* a batch, and room for every sample */
-    Moments halves[2];
-    Sorter sorter;
-    Bend trial;
-    Slack slack;
-    bool controlled; /* the samples are independent draws, with known moments */
-} Refit;
-
 /* Both are in nats of Kullback-Leibler divergence. */
 typedef struct {
     double gain;   /* how far the mixture moved */
     double noise;  /* how far chance alone could move it */
     bool reshaped; /* if so, much of the gain is only a change of variables */
 } Change;
-
-/* `capacity` is that of all the chains' Samples together. */
-void refit_init(Refit *refit, int dim, int capacity, Arena *arena);
 
 typedef struct {
     int chains;
@@ -46,8 +29,9 @@ typedef struct {
     bool outdated; /* the mixture has changed since it made the proposals */
 } Window;
 
-/* With `reshape`, it first merges components that are one hill, and fits that hill a new bend. */
-Change refit_mixture(Refit *refit, Mixture *mixture, const Window *window, bool reshape);
+/* With `reshape`, it first merges components that are one hill, and fits that hill a new bend.
+ * It changes nothing if the workspace fails. */
+Change refit_mixture(Mixture *mixture, const Window *window, bool reshape, Arena *workspace);
 
 /* Adds one batch to the moments: `excess` is each sample's weight less its control variate's.
  * Returns the sum of weights * z2 / y2. */

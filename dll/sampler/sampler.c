@@ -129,6 +129,10 @@ double sampler_calls_per_draw(const Sampler *sampler) {
     return calls_per_iteration(sampler) * sampler->settings.thin;
 }
 
+bool sampler_is_busy(const Sampler *sampler, int index) {
+    return sampler->chains[index].task != TASK_IDLE;
+}
+
 double sampler_calls_left(const Sampler *sampler) {
     double calls = 0;
     for (const Chain *c = sampler->chains; c < sampler->chains + sampler->settings.chains; c++) {
@@ -136,19 +140,26 @@ double sampler_calls_left(const Sampler *sampler) {
             calls += (double)(c->goal - c->kept.count) * sampler_calls_per_draw(sampler);
         else if (c->task == TASK_WALK)
             calls += (double)(c->goal - c->done) * calls_per_iteration(sampler);
-        else if (c->task == TASK_SETTLE || c->task == TASK_START)
+        else if (c->task == TASK_CLIMB || c->task == TASK_STRAY)
+            calls += (double)sampler->target->dim * sampler->target->dim;
+        else if (c->task != TASK_IDLE)
             calls += MAX_LANES;
     }
     return calls;
 }
 
+double batch_call_cost(const Target *target) {
+    double dim = target->dim;
+    return target->cost + 15 + 4 * dim + (dim <= DENSE_LIMIT ? 0.04 * dim * dim : 0);
+}
+
 /* Calls that are not in full batches pay for idle lanes, and for scalar work around them. */
 double sampler_call_cost(const Sampler *sampler) {
     const Target *target = sampler->target;
-    double dim = target->dim, own = 15 + 4 * dim + (dim <= DENSE_LIMIT ? 0.04 * dim * dim : 0);
+    double least = batch_call_cost(target);
     if (sampler->plan.method == MCMC_METHOD_AUTO && plan_is_easy(&sampler->plan))
-        return target->cost + own;
-    return fmin(target->lanes, 3) * target->cost + 4 * own;
+        return least;
+    return fmin(target->lanes, 3) * target->cost + 4 * (least - target->cost);
 }
 
 double sampler_warmup_progress(const Sampler *sampler) {

@@ -58,11 +58,15 @@ void sampler_draw_until(Sampler *sampler, int draws);
 /* Makes an unfinished chain's last draws its next request, and then leaves it idle. */
 void sampler_halt(Sampler *sampler, int index);
 
+/* Whether the chain has work left in this stage. */
+bool sampler_is_busy(const Sampler *sampler, int index);
 /* About how many density calls the stage has left, and how many a kept draw takes. */
 double sampler_calls_left(const Sampler *sampler);
 double sampler_calls_per_draw(const Sampler *sampler);
 /* Rough nanoseconds for each call, the sampler's own work included. */
 double sampler_call_cost(const Sampler *sampler);
+/* The same for a call in a full batch, which is the least that it can be. */
+double batch_call_cost(const Target *target);
 /* The part of warm-up that is done, roughly. */
 double sampler_warmup_progress(const Sampler *sampler);
 

@@ -11,9 +11,12 @@ typedef struct {
     double *log_weights; /* of a proposal: log target less log mixture */
 } Samples;
 
-static inline void samples_init(Samples *samples, int dim, int capacity, Arena *arena) {
-    *samples = (Samples){dim, 0, capacity, arena_doubles(arena, (size_t)capacity * dim),
-                         arena_doubles(arena, capacity)};
+/* Without the memory, it has no room. */
+static inline Samples samples_create(int dim, int batches, Arena *arena) {
+    Samples samples = {dim, 0, batches * BATCH, NULL, NULL};
+    samples.points = arena_doubles(arena, (size_t)samples.capacity * dim);
+    samples.log_weights = arena_doubles(arena, samples.capacity);
+    return arena->failed ? (Samples){0} : samples;
 }
 
 /* The batch that holds a sample; its lane is index % BATCH. */

@@ -72,7 +72,7 @@ typedef struct {
     Change change;
     double *first_widths;
     Tally tally;
-    Refit refit;
+    Arena stores; /* of the present window's samples */
     Climb climb;
     Scout scout;
     Fence fence;

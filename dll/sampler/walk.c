@@ -6,11 +6,10 @@
 #define AXIS_WIDTH 2.5
 #define STRAY_LOG_WEIGHT 6.0
 
-void walk_init(Walk *walk, int dim, int sample_capacity, Arena *arena) {
+void walk_init(Walk *walk, int dim, Arena *arena) {
     classic_init(&walk->classic, dim, arena);
     global_init(&walk->global, dim, arena);
-    samples_init(&walk->visited, dim, sample_capacity, arena);
-    samples_init(&walk->proposed, dim, sample_capacity, arena);
+
     walk->direction = arena_doubles(arena, dim);
     walk->before = arena_doubles(arena, dim);
     walk->stray = arena_doubles(arena, dim);
@@ -22,7 +21,7 @@ void walk_reset(Walk *walk, int dim, bool measuring) {
     walk->measuring = measuring;
     walk->tally = (Tally){.jumps = walk->tally.jumps};
     memset(walk->tally.jumps, 0, (size_t)MOVE_KINDS * dim * sizeof(double));
-    walk->visited.count = walk->proposed.count = 0;
+    walk->visited = walk->proposed = (Samples){0};
     walk->strayed = false;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     double *stray, stray_log_density; /* ... here */
 } Walk;
 
-void walk_init(Walk *walk, int dim, int sample_capacity, Arena *arena);
+void walk_init(Walk *walk, int dim, Arena *arena);
 
 /* Call whenever the plan or the mixture has changed. */
 void walk_reset(Walk *walk, int dim, bool measuring);

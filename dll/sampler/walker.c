@@ -7,16 +7,6 @@ void walker_init(Walker *walker, int dim, Isa isa, Rng rng, Arena *arena) {
     walker->probe = arena_doubles(arena, (size_t)dim * BATCH);
 }
 
-void batch_put(double *batch, int lane, const double *point, int dim) {
-    for (int j = 0; j < dim; j++)
-        batch[j * BATCH + lane] = point[j];
-}
-
-void batch_get(const double *batch, int lane, double *point, int dim) {
-    for (int j = 0; j < dim; j++)
-        point[j] = batch[j * BATCH + lane];
-}
-
 void walker_normals(Walker *walker, double *normals) {
     SIMD_PICK(walker->isa, fill_normal)(&walker->wide_rng, normals, normals_room(walker->dim));
 }

@@ -33,10 +33,6 @@ typedef struct {
 
 void walker_init(Walker *walker, int dim, Isa isa, Rng rng, Arena *arena);
 
-/* Copy one point into and out of a lane of a batch. */
-void batch_put(double *batch, int lane, const double *point, int dim);
-void batch_get(const double *batch, int lane, double *point, int dim);
-
 static inline void walker_ask_batch(Walker *walker, const double *batch, int count) {
     walker->asked = batch;
     walker->count = count;

@@ -10,6 +10,31 @@ enum {
     MOST_MOVES = 256
 };
 
+/* Each chain's share of the samples that are worth refitting to. */
+static int most_samples(const Sampler *sampler) {
+    double dim = sampler->target->dim;
+    double total = fmin(fmin(fmax(256 * dim, 2048), 8192), fmax(0x1p20 / dim, 128));
+    return (int)ceil(total / sampler->settings.chains);
+}
+
+static Samples make_room(Sampler *sampler, double count) {
+    int batches = (int)ceil(fmin(count, most_samples(sampler)) / BATCH);
+    return samples_create(sampler->target->dim, batches, &sampler->warmup.stores);
+}
+
+static void assign_walks(Sampler *sampler, int iterations) {
+    const Plan *plan = &sampler->plan;
+    for (Chain *c = sampler->chains; c < sampler->chains + sampler->settings.chains; c++) {
+        walk_reset(&c->walk, sampler->target->dim, true);
+        c->walk.visited = make_room(sampler, iterations);
+        c->walk.proposed =
+            make_room(sampler, (double)iterations * plan->moves * plan->global.tries);
+        if (sampler->warmup.stores.failed)
+            (void)FAIL_MEMORY(&c->failure);
+    }
+    assign_all(sampler, TASK_WALK, iterations);
+}
+
 /* A warm-up of set length cannot wait for the mixture to settle. While that is still changing, its
  * windows stay short, so that there are more refits, and each iteration is several moves. */
 static void open_window(Sampler *sampler) {
@@ -32,9 +57,7 @@ static void open_window(Sampler *sampler) {
     warmup->spent += length;
     warmup->windows++;
     sampler->plan.chances[MOVE_LEAP] /= moves;
-    for (Chain *chain = sampler->chains; chain < sampler->chains + chains; chain++)
-        walk_reset(&chain->walk, sampler->target->dim, true);
-    assign_all(sampler, TASK_WALK, length * moves);
+    assign_walks(sampler, length * moves);
 }
 
 static double pool_tallies(Sampler *sampler) {
@@ -76,8 +99,12 @@ static Change refit(Sampler *sampler, double hit_rate, bool mixture_grew) {
         window.visited[i] = &sampler->chains[i].walk.visited;
         window.proposed[i] = &sampler->chains[i].walk.proposed;
     }
-    return refit_mixture(&sampler->warmup.refit, sampler->mixture, &window,
-                         wants_reshape(sampler, hit_rate));
+    Arena *stores = &sampler->warmup.stores;
+    Change change =
+        refit_mixture(sampler->mixture, &window, wants_reshape(sampler, hit_rate), stores);
+    if (stores->failed)
+        (void)FAIL_MEMORY(&sampler->chains->failure);
+    return change;
 }
 
 bool out_of_budget(const Sampler *sampler) {
@@ -130,6 +157,7 @@ static void close_window(Sampler *sampler, bool mixture_grew) {
                 warmup->over);
     for (int i = 0; sampler->plan.global.fence && i < sampler->settings.chains; i++)
         fence_include(&warmup->fence, &sampler->chains[i].walk.visited);
+    arena_free(&warmup->stores);
     fence_raise(&warmup->fence, sampler->mixture, hit_rate, sampler->spans);
     for (int j = 0; j < sampler->target->dim; j++) {
         if (sampler->plan.widths[j] > 1e3 * warmup->first_widths[j])

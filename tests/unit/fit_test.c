@@ -1,4 +1,5 @@
 /* A fit's life: repeating, extending, cancelling, running in the background, and its verdict. */
+#include "fit/pieces.h"
 #include "support/densities.h"
 #include "support/regressions.h"
 
@@ -57,6 +58,53 @@ TEST(one_seed_gives_the_same_draws_however_it_is_run) {
     free_both(fits[0], fits[1]);
     free_both(fits[2], fits[3]);
     assert_ok(mcmc_free(model));
+}
+
+TEST(threads_that_share_one_chain_leave_its_draws_unchanged) {
+    int64_t model = logistic_model(10000), fits[2];
+    for (int i = 0; i < COUNT(fits); i++) {
+        fits[i] = new_fit(7);
+        assert_ok(mcmc_fit_set(fits[i], MCMC_SET_CHAINS, 1));
+        assert_ok(mcmc_fit_set(fits[i], MCMC_SET_DRAWS, 1000));
+        assert_ok(mcmc_fit_set(fits[i], MCMC_SET_THREADS, i + 1));
+        assert_ok(mcmc_fit_begin(fits[i], model));
+        assert_ok(finish_fit(fits[i]));
+    }
+    assert_true(same_draws(fits[0], fits[1]));
+    free_both(fits[0], fits[1]);
+    assert_ok(mcmc_free(model));
+}
+
+/* As real kernels may, it writes all of its scratch and of the results. */
+static void difference_of_two(const Target *target, void *scratch, const double *points, int count,
+                              double *results) {
+    (void)target;
+    double *differences = scratch;
+    for (int k = 0; k < BATCH; k++)
+        differences[k] = points[k] - points[BATCH + k];
+    for (int k = 0; k < BATCH; k++)
+        results[k] = k < count ? differences[k] : NAN;
+}
+
+TEST(a_batch_in_pieces_gives_each_point_its_own_density) {
+    const TargetOps ops = {.log_density = difference_of_two};
+    const Target target = {&ops, .dim = 2, .scratch_bytes = BATCH * sizeof(double), .cost = 1e6};
+    double points[2 * BATCH];
+    for (int i = 0; i < COUNT(points); i++)
+        points[i] = i * i;
+    Arena arena = {0};
+    Pieces pieces = {0};
+    for (int threads = 1; threads <= MOST_PIECES + 1; threads++) {
+        pieces_provide(&pieces, &target, threads, &arena);
+        assert_int_equal(pieces.threads, threads < MOST_PIECES ? threads : MOST_PIECES);
+        for (int count = 1; count <= BATCH; count++) {
+            double results[BATCH] = {0};
+            pieces_evaluate(&pieces, &target, points, count, results);
+            for (int k = 0; k < count; k++)
+                assert_near(results[k], points[k] - points[BATCH + k], 0);
+        }
+    }
+    arena_free(&arena);
 }
 
 TEST(twenty_steps_of_fifty_draws_are_one_run_of_a_thousand) {

@@ -5,12 +5,10 @@
 #include "base/workers.h"
 #include "contract/job.h"
 
-#define SHARED_WORK 1e6 /* nanoseconds: less is not worth a thread */
-
 /* Merging the parts must fit in one step, and cost little beside the pass. */
 static int count_parts(int rows, int size) {
     int parts = 1;
-    while (parts < SWEEP_PARTS && qr_cost(size, (double)rows / parts) > SHARED_WORK &&
+    while (parts < SWEEP_PARTS && qr_cost(size, (double)rows / parts) > 4 * WORK_PER_ALERT_THREAD &&
            rows / parts > 16 * size && qr_cost(size, (double)parts * size) < STEP_WORK)
         parts *= 2;
     return parts;
@@ -50,8 +48,9 @@ const Qr *sweep_step(Sweep *sweep, double *work) {
         int rows = BATCH * (int)ceil(STEP_WORK / (BATCH * row_cost));
         sweep->from = sweep->to;
         sweep->to = sweep->from + rows < sweep->part_rows ? sweep->from + rows : sweep->part_rows;
-        workers_share(sweep_part, sweep, sweep->parts, sweep->threads);
-        *work += row_cost * (sweep->to - sweep->from);
+        double cost = row_cost * (sweep->to - sweep->from);
+        workers_share(sweep_part, sweep, sweep->parts, workers_worth(cost, sweep->threads));
+        *work += cost;
         return NULL;
     }
     for (int part = 1; part < sweep->parts; part++)

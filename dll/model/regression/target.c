@@ -215,15 +215,13 @@ static bool funnel_columns(const Target *target, void *scratch, const double *po
 
 static bool funnel_coordinates(const Target *target, const double *values, double *point,
                                Error *error) {
-    size_t dim = target->dim, cells = dim * BATCH;
+    size_t cells = (size_t)target->dim * BATCH;
     double *batches = mem_alloc(3 * cells, sizeof(double));
     if (!batches)
         return FAIL_MEMORY(error);
-    for (size_t j = 0; j < dim; j++)
-        batches[j * BATCH] = values[j];
+    batch_put(batches, 0, values, target->dim);
     funnel_map((const Regression *)target, true, batches, 1, batches + cells, batches + 2 * cells);
-    for (size_t j = 0; j < dim; j++)
-        point[j] = batches[2 * cells + j * BATCH];
+    batch_get(batches + 2 * cells, 0, point, target->dim);
     mem_free(batches);
     return true;
 }
