@@ -294,6 +294,8 @@ TEST(a_healthy_model_never_fails_by_chance) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_seed_gives_the_same_draws_however_it_is_run),
+        cmocka_unit_test(threads_that_share_one_chain_leave_its_draws_unchanged),
+        cmocka_unit_test(a_batch_in_pieces_gives_each_point_its_own_density),
         cmocka_unit_test(twenty_steps_of_fifty_draws_are_one_run_of_a_thousand),
         cmocka_unit_test(thinning_keeps_every_nth_iteration),
         cmocka_unit_test(a_cancelled_run_keeps_only_finished_draws),
