@@ -1,5 +1,8 @@
 #include "contract/job.h"
 
+#include "base/platform.h"
+#include "base/workers.h"
+
 Job *job_create(const JobOps *ops, size_t size, Posterior *posterior, int rows, int columns,
                 Error *error) {
     if ((int64_t)rows * columns > MCMC_MAX_CELLS) {
@@ -17,6 +20,7 @@ Job *job_create(const JobOps *ops, size_t size, Posterior *posterior, int rows, 
     job->table = arena_doubles(&arena, (size_t)rows * columns);
     job->arena = arena;
     job->posterior = posterior ? posterior_retain(posterior) : NULL;
+    job->threads = posterior ? posterior->target->threads : 0;
     job->rows = rows;
     job->columns = columns;
     job->done = !ops;
@@ -29,6 +33,15 @@ Job *job_or_failure(Job *job, Error *error) {
     job_destroy(job);
     (void)FAIL_MEMORY(error);
     return NULL;
+}
+
+int job_threads(const Job *job, double work) {
+    double worth = work / WORK_PER_THREAD;
+    if (job->threads == 1 || worth < 2)
+        return 1;
+    int cores = platform_cores(),
+        most = job->threads > 0 && job->threads < cores ? job->threads : cores;
+    return worth < most ? (int)worth : most;
 }
 
 bool job_step(Job *job, Error *error) {

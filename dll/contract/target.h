@@ -12,6 +12,15 @@
 typedef struct Target Target;
 typedef struct Posterior Posterior;
 
+/* Some observations under some draws. Only a series is asked for less than all the draws, from a
+ * multiple of BATCH on; each draw's observations then come in order from 0. */
+typedef struct {
+    int first, count;
+    int first_draw, end_draw;
+    double *state;   /* `pointwise_state` numbers per draw, to carry a recursion between patches */
+    double *results; /* at [(observation - first) * all the draws + draw]; MAX_LANES to spare */
+} Patch;
+
 /* No single call should take over some tens of milliseconds, or a batch of `lanes` points if that
  * is longer. `scratch` is the calling chain's own block of `scratch_bytes`, zeroed at first.
  * Batches are laid out as isa.h says. All but log_density may be NULL. */
@@ -36,11 +45,8 @@ typedef struct {
     /* Why the density is zero or NaN at one point (a batch of one), as a phrase. */
     void (*explain)(const Target *target, void *scratch, const double *points, Error *error);
 
-    /* The log likelihood, with its constants, of `count` observations from `first` on, under
-     * every draw: results[observation * draws + draw]. Calls come in order from observation 0, and
-     * `state` has `pointwise_state` numbers per draw to carry a recursion between them. */
-    void (*pointwise)(const Target *target, const Posterior *posterior, int first, int count,
-                      double *state, double *results);
+    /* Fills a patch with log likelihoods, constants included. */
+    void (*pointwise)(const Target *target, const Posterior *posterior, const Patch *patch);
 
     /* Frees what is outside the arena. */
     void (*destroy)(Target *target);

@@ -60,6 +60,24 @@ SIMD_INLINE Vec vec_abs(Vec x) {
     return (Vec)((Mask)x & INT64_MAX);
 }
 
+/* Keeps a loaded vector in a register; the compiler might load it again for each use. */
+SIMD_INLINE Vec vec_held(Vec x) {
+#ifdef INTRINSIC
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
+SIMD_INLINE Vec lane_numbers(void) {
+    static const double numbers[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return vec_load(numbers);
+}
+
+/* Zeroes the lanes from `count` on. */
+SIMD_INLINE Vec first_lanes(Vec x, int count) {
+    return count >= LANES ? x : (Vec)((Mask)x & (lane_numbers() < (double)count));
+}
+
 SIMD_INLINE double vec_sum(Vec x) {
     double sum = 0;
     for (int lane = 0; lane < LANES; lane++)
@@ -75,6 +93,33 @@ SIMD_INLINE bool mask_any(Mask mask) {
     for (int lane = 0; lane < LANES; lane++)
         any |= mask[lane];
     return any != 0;
+#endif
+}
+
+/* Writes the chosen lanes one after another and returns their end. It may spoil the rest of a
+ * vector's room. */
+SIMD_INLINE double *vec_store_chosen(double *to, Vec x, Mask chosen) {
+#if LANES >= 4
+    /* For each choice of four lanes, the places of their 32-bit halves. */
+    static const uint64_t orders[16] = {
+        0,          0x0100,         0x0302,         0x03020100,        0x0504,     0x05040100,
+        0x05040302, 0x050403020100, 0x0706,         0x07060100,        0x07060302, 0x070603020100,
+        0x07060504, 0x070605040100, 0x070605040302, 0x0706050403020100};
+#pragma GCC unroll 2
+    for (int at = 0; at < LANES; at += 4) {
+        __m256d four = {x[at], x[at + 1], x[at + 2], x[at + 3]};
+        __m256i flags = {chosen[at], chosen[at + 1], chosen[at + 2], chosen[at + 3]};
+        unsigned choice = _mm256_movemask_pd((__m256d)flags);
+        __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(orders + choice)));
+        _mm256_storeu_pd(to, (__m256d)_mm256_permutevar8x32_ps((__m256)four, order));
+        to += __builtin_popcountll(choice);
+    }
+    return to;
+#else
+    unsigned choice = _mm_movemask_pd((Vec)chosen);
+    to[0] = x[0];
+    to[choice & 1] = x[1];
+    return to + (choice + 1) / 2;
 #endif
 }
 

@@ -55,14 +55,24 @@ SIMD_INLINE Vec vec_split(Vec x, Vec *exponent) {
     return (Vec)((moved & 0x000FFFFFFFFFFFFF) + root_half);
 }
 
-/* For positive, normal, finite x: log m = 2 atanh((m - 1) / (m + 1)). */
-SIMD_INLINE Vec vec_log_quick(Vec x) {
-    Vec exponent, m = vec_split(x, &exponent);
-    Vec s = (m - 1) / (m + 1), z = s * s, z2 = z * z, z4 = z2 * z2;
+/* 2 atanh(s) / s, for |s| <= (sqrt(2) - 1) / (sqrt(2) + 1). */
+SIMD_INLINE Vec vec_atanh_factor(Vec s) {
+    Vec z = s * s, z2 = z * z, z4 = z2 * z2;
     Vec low = (2. / 3 + z * (2. / 5)) + z2 * (2. / 7 + z * (2. / 9));
     Vec middle = (2. / 11 + z * (2. / 13)) + z2 * (2. / 15 + z * (2. / 17));
-    Vec series = low + z4 * (middle + z4 * (2. / 19));
-    return exponent * LN2_HIGH + (s * (2 + z * series) + exponent * LN2_LOW);
+    return 2 + z * (low + z4 * (middle + z4 * (2. / 19)));
+}
+
+/* For positive, normal, finite x: log m = 2 atanh((m - 1) / (m + 1)). */
+SIMD_INLINE Vec vec_log_quick(Vec x) {
+    Vec exponent, m = vec_split(x, &exponent), s = (m - 1) / (m + 1);
+    return exponent * LN2_HIGH + (s * vec_atanh_factor(s) + exponent * LN2_LOW);
+}
+
+/* log(1 + x) for x from 0 to 1. */
+SIMD_INLINE Vec vec_log1p_unit(Vec x) {
+    Vec halved = (Vec)((x > SQRT2 - 1) & (Mask)vec_of(1)), s = (x - halved) / (x + halved + 2);
+    return s * vec_atanh_factor(s) + halved * LN2;
 }
 
 SIMD_INLINE Vec vec_log(Vec x) {

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "math/isa.h"
+
 enum {
     MAX_DIGIT_BITS = 11,
     SPARE_KEY_BITS = 7, /* beyond the count's own bits, so that keys seldom collide */
@@ -18,7 +20,7 @@ typedef uint64_t Item __attribute__((may_alias));
 
 Sorter sorter_create(Arena *arena, int capacity) {
     Sorter sorter;
-    sorter.sorted = arena_doubles(arena, capacity);
+    sorter.sorted = arena_doubles(arena, (size_t)capacity + MAX_LANES);
     sorter.origins = arena_alloc(arena, (size_t)capacity + 1, sizeof(uint64_t));
     sorter.counts = arena_alloc(arena, 2 << MAX_DIGIT_BITS, sizeof(uint32_t));
     return sorter;

@@ -8,7 +8,7 @@
 
 /* Working memory, and the result of the latest sort. */
 typedef struct {
-    double *sorted;
+    double *sorted;    /* with MAX_LANES to spare */
     uint64_t *origins; /* the low half of each is where that sorted value came from */
     uint32_t *counts;
 } Sorter;

@@ -83,11 +83,10 @@ static bool coordinates(const Target *target, const double *values, double *poin
     return true;
 }
 
-static void pointwise(const Target *target, const Posterior *posterior, int first, int count,
-                      double *state, double *results) {
-    (void)state;
-    memcpy(results, posterior_column(posterior, stan_of(target)->first_log_lik + first),
-           (size_t)count * posterior_size(posterior) * sizeof *results);
+static void pointwise(const Target *target, const Posterior *posterior, const Patch *patch) {
+    memcpy(patch->results,
+           posterior_column(posterior, stan_of(target)->first_log_lik + patch->first),
+           (size_t)patch->count * posterior_size(posterior) * sizeof(double));
 }
 
 static void destroy(Target *target) {

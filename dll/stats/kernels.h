@@ -34,7 +34,7 @@ SIMD_DECLARE(double, weighted_sum,
 enum { LAG_BLOCK = 8, LAG_PADDING = LAG_BLOCK + MAX_LANES };
 
 /* Adds the sum of x[i] * x[i + first_lag + k] to sums[k], for each k below LAG_BLOCK. The `count`
- * values are followed by LAG_PADDING zeros. */
+ * values have LAG_PADDING zeros on each side. */
 SIMD_DECLARE(void, add_lag_products, (const double *x, int count, int first_lag, double *sums));
 
 /* A power-of-two Fourier transform in place. */

@@ -1,5 +1,7 @@
 #include "stats/kernels.h"
 
+#include <stddef.h>
+
 #include "math/simd.h"
 
 enum { WAYS = 4, STRIDE = WAYS * LANES }; /* independent sums hide the latency of an addition */
@@ -84,13 +86,21 @@ double SIMD_NAME(weighted_sum)(const double *weights, const double *values, int 
     return sum;
 }
 
+/* Loads that straddle cache lines are slow, so each serves two lags, half a block apart. */
 void SIMD_NAME(add_lag_products)(const double *x, int count, int first_lag, double *sums) {
-    Vec products[LAG_BLOCK] = {0};
-    for (int i = 0; i < count - first_lag; i += LANES) {
-        Vec here = vec_load(x + i);
+    enum { HALF = LAG_BLOCK / 2 };
+    const double *later = x + first_lag;
+    Vec products[LAG_BLOCK];
 #pragma GCC unroll 8
-        for (int k = 0; k < LAG_BLOCK; k++) {
-            products[k] += here * vec_load(x + i + first_lag + k);
+    for (int k = 0; k < LAG_BLOCK; k++)
+        products[k] = vec_of(0);
+    for (ptrdiff_t i = 0; i < count - first_lag; i += LANES) {
+        Vec here = vec_load(x + i), before = vec_load(x + i - HALF);
+#pragma GCC unroll 8
+        for (int k = 0; k < HALF; k++) {
+            Vec other = vec_held(vec_load(later + i + k));
+            products[k] += here * other;
+            products[HALF + k] += before * other;
         }
     }
 #pragma GCC unroll 8

@@ -14,6 +14,7 @@ struct Mixing {
     int draws, parts;           /* per chain as given */
     int chains, length, stride; /* after splitting */
     double *centred, *means;
+    double least_time;      /* of autocorrelation */
     double within, between; /* the mean of the chains' variances, and the variance of their means */
     int known_lags;
     const double *lag_sums; /* over all chains */
@@ -32,7 +33,8 @@ Mixing *mixing_create(Arena *arena, int chains, int draws, bool split, Isa isa) 
     mixing->chains = chains * mixing->parts;
     mixing->length = draws / mixing->parts;
     mixing->stride = (mixing->length + LAG_PADDING + MAX_LANES - 1) / MAX_LANES * MAX_LANES;
-    mixing->centred = arena_doubles(arena, (size_t)mixing->chains * mixing->stride);
+    mixing->centred = arena_doubles(arena, LAG_PADDING + (size_t)mixing->chains * mixing->stride);
+    mixing->least_time = 1 / log10((double)mixing->chains * mixing->length);
     mixing->means = arena_doubles(arena, mixing->chains);
     if (mixing->length > DIRECT_LAGS) {
         int size = 1;
@@ -45,7 +47,7 @@ Mixing *mixing_create(Arena *arena, int chains, int draws, bool split, Isa isa) 
 }
 
 static double *chain_values(const Mixing *mixing, int chain) {
-    return mixing->centred + (size_t)chain * mixing->stride;
+    return mixing->centred + LAG_PADDING + (size_t)chain * mixing->stride;
 }
 
 void mixing_load(Mixing *mixing, const double *values, View view) {
@@ -161,5 +163,5 @@ double mixing_ess(Mixing *mixing) {
         pair = even + correlation(mixing, variance, lag + 1);
     }
     double time = lag == 0 ? 2 : 2 * sum - 1 + (pair >= 0 || even > 0 ? even : 0);
-    return size / fmax(time, 1 / log10(size));
+    return size / (time > mixing->least_time ? time : mixing->least_time);
 }

@@ -1,21 +1,19 @@
 #include "stats/psis.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "math/sort.h"
+#include "math/tail.h"
 #include "stats/mixing.h"
 #include "stats/psis_kernels.h"
 
-enum { SHORTEST_TAIL = 5, SAMPLE = 192 };
+enum { SHORTEST_TAIL = 5 };
 
 struct Scorer {
     Isa isa;
-    int count;
+    int count, longest_tail;
     Mixing *mixing; /* NULL for independent draws */
-    Sorter sorter;
-    double *ratios; /* importance ratios; the largest is 1 */
-    double *spare, *grid;
+    TailFinder finder;
+    double *ratios, *spare, *grid, *log_places;
 };
 
 Scorer *scorer_create(Arena *arena, int chains, int draws, bool independent, Isa isa) {
@@ -24,11 +22,15 @@ Scorer *scorer_create(Arena *arena, int chains, int draws, bool independent, Isa
         return NULL;
     scorer->isa = isa;
     scorer->count = chains * draws;
+    scorer->longest_tail = (int)ceil(0.2 * scorer->count);
     scorer->mixing = independent ? NULL : mixing_create(arena, chains, draws, false, isa);
-    scorer->sorter = sorter_create(arena, scorer->count);
+    scorer->finder = tail_finder_create(arena, scorer->count, isa);
     scorer->ratios = arena_doubles(arena, (size_t)scorer->count + MAX_LANES);
     scorer->spare = arena_doubles(arena, (size_t)scorer->count + MAX_LANES);
     scorer->grid = arena_doubles(arena, pareto_grid_room(scorer->count));
+    scorer->log_places = arena_doubles(arena, (size_t)scorer->longest_tail + MAX_LANES);
+    if (scorer->log_places)
+        SIMD_PICK(isa, fill_log_places)(scorer->log_places, scorer->longest_tail);
     return scorer;
 }
 
@@ -40,41 +42,15 @@ static int tail_length(Scorer *scorer, const double *likelihoods) {
         double ess = mixing_ess(scorer->mixing);
         efficiency = isnan(ess) ? 1 : ess / count;
     }
-    return (int)ceil(fmin(0.2 * count, 3 * sqrt(count / efficiency)));
+    double length = 3 * sqrt(count / efficiency);
+    return length < scorer->longest_tail ? (int)ceil(length) : scorer->longest_tail;
 }
-
-/* A level that a sample says at least `wanted` ratios exceed, three standard errors to spare. */
-static double likely_threshold(Scorer *scorer, int wanted) {
-    if (scorer->count < 3 * SAMPLE)
-        return 0;
-    for (int i = 0; i < SAMPLE; i++)
-        scorer->spare[i] = scorer->ratios[(int64_t)i * scorer->count / SAMPLE];
-    sort_values(&scorer->sorter, scorer->spare, SAMPLE);
-    double expected = (double)wanted * SAMPLE / scorer->count;
-    return scorer->sorter.sorted[SAMPLE - 2 - (int)(expected + 3 * sqrt(expected))];
-}
-
-/* The largest ratios, ascending. */
-static const double *largest_ratios(Scorer *scorer, int wanted) {
-    double threshold = likely_threshold(scorer, wanted);
-    int kept =
-        SIMD_PICK(scorer->isa, keep_above)(scorer->ratios, scorer->count, threshold, scorer->spare);
-    int count = kept < wanted ? scorer->count : kept;
-    sort_values(&scorer->sorter, kept < wanted ? scorer->ratios : scorer->spare, count);
-    return scorer->sorter.sorted + count - wanted;
-}
-
-/* Sums over the draws of the weights, and of weight / ratio, which is proportional to weight times
- * likelihood. */
-typedef struct {
-    double weights, likelihoods, k;
-} Estimate;
 
 /* Replaces the largest ratios by the quantiles of a Pareto distribution fitted to them. If that
  * cannot be done the ratios stand, and k is infinite. */
-static Estimate smoothed_estimate(Scorer *scorer, int length) {
+static Estimate smoothed_estimate(Scorer *scorer, const double *tail, int length) {
     const Isa isa = scorer->isa;
-    const double *tail = largest_ratios(scorer, length + 1) + 1, cutoff = tail[-1];
+    const double cutoff = tail[-1];
     double *excess = scorer->spare;
     for (int i = 0; i < length; i++)
         excess[i] = tail[i] - cutoff;
@@ -83,42 +59,41 @@ static Estimate smoothed_estimate(Scorer *scorer, int length) {
         pareto = SIMD_PICK(isa, fit_pareto)(excess, length, scorer->grid);
     pareto.shape = (pareto.shape * length + 0.5 * 10) / (length + 10); /* a weak prior at 0.5 */
     bool fitted = isfinite(pareto.shape) && pareto.scale > 0;
+    const double *log_places = scorer->log_places + scorer->longest_tail - length;
     if (fitted)
-        SIMD_PICK(isa, pareto_quantiles)(&pareto, length, excess);
+        SIMD_PICK(isa, pareto_quantiles)(&pareto, log_places, length, excess);
 
-    Estimate estimate = {SIMD_PICK(isa, capped_sum)(scorer->ratios, scorer->count, cutoff),
-                         scorer->count - length, fitted ? pareto.shape : INFINITY};
-    for (int i = 0; i < length; i++) {
-        double above = excess[i] < 1 - cutoff ? excess[i] : 1 - cutoff;
-        estimate.weights += above;
-        estimate.likelihoods += (cutoff + above) / tail[i];
-    }
+    Estimate estimate = SIMD_PICK(isa, sum_tail)(tail, excess, length);
+    estimate.weights += SIMD_PICK(isa, capped_sum)(scorer->ratios, scorer->count, cutoff);
+    estimate.likelihoods += scorer->count - length;
+    estimate.k = fitted ? pareto.shape : INFINITY;
     return estimate;
 }
 
 bool score_observation(Scorer *scorer, const double *log_likelihood, double *scores) {
     const Isa isa = scorer->isa;
     const int count = scorer->count;
-    const Extent extent = SIMD_PICK(isa, find_extent)(log_likelihood, count);
-    if (!extent.finite)
+    const Survey survey = SIMD_PICK(isa, survey)(log_likelihood, count);
+    if (!isfinite(survey.mean) && !SIMD_PICK(isa, find_extent)(log_likelihood, count).finite)
         return false;
-    const View plain = {.scale = 1};
-    double variance =
-        SIMD_PICK(isa, centre_values)(log_likelihood, count, &plain, scorer->spare).squares /
-        (count - 1);
-    double sum = SIMD_PICK(isa, likelihoods_and_ratios)(log_likelihood, count, &extent,
-                                                        scorer->spare, scorer->ratios);
-    double in_sample = extent.most + log(sum / count);
+    const Weighing weighing =
+        SIMD_PICK(isa, weigh)(log_likelihood, count, &survey, scorer->spare, scorer->ratios);
+    double in_sample = weighing.likelihood_origin + log(weighing.sum / count);
 
     /* Ratios that differ only by rounding have no tail to fit, and need none. */
-    Estimate estimate = extent.most - extent.least < 1e-12
-                            ? (Estimate){1, 1, 0}
-                            : smoothed_estimate(scorer, tail_length(scorer, scorer->spare));
-    scores[SCORE_ELPD] = extent.least + log(estimate.likelihoods) - log(estimate.weights);
+    Estimate estimate = {1, 1, 0};
+    if (survey.most - survey.least >= 1e-12) {
+        int length = tail_length(scorer, scorer->spare);
+        double edge = survey.mean - tail_guess(length + 1, count) * sqrt(survey.variance);
+        const double *tail = find_tail(&scorer->finder, scorer->ratios, 1, length + 1,
+                                       exp(weighing.ratio_origin - edge));
+        estimate = smoothed_estimate(scorer, tail + 1, length);
+    }
+    scores[SCORE_ELPD] = weighing.ratio_origin + log(estimate.likelihoods) - log(estimate.weights);
     scores[SCORE_P] = in_sample - scores[SCORE_ELPD];
     scores[SCORE_K] = estimate.k;
-    scores[SCORE_WAIC_ELPD] = in_sample - variance;
-    scores[SCORE_WAIC_P] = variance;
+    scores[SCORE_WAIC_ELPD] = in_sample - survey.variance;
+    scores[SCORE_WAIC_P] = survey.variance;
     return true;
 }
 

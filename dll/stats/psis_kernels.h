@@ -4,13 +4,20 @@
 
 #include "stats/kernels.h"
 
-/* Writes exp(x - most) and exp(least - x), and returns the sum of the first. */
-SIMD_DECLARE(double, likelihoods_and_ratios,
-             (const double *x, int count, const Extent *extent, double *likelihoods,
-              double *ratios));
+typedef struct {
+    double least, most, mean, variance; /* the mean is not finite if a value is not */
+} Survey;
+SIMD_DECLARE(Survey, survey, (const double *values, int count));
 
-/* Copies the values above `threshold` to `kept`, and returns how many they are. */
-SIMD_DECLARE(int, keep_above, (const double *values, int count, double threshold, double *kept));
+/* Writes likelihoods as exp(x - likelihood_origin), and importance ratios as exp(ratio_origin - x).
+ */
+typedef struct {
+    double likelihood_origin, ratio_origin;
+    double sum; /* of the likelihoods */
+} Weighing;
+SIMD_DECLARE(Weighing, weigh,
+             (const double *x, int count, const Survey *survey, double *likelihoods,
+              double *ratios));
 
 /* The sum of the values, each cut off at `cap`. */
 SIMD_DECLARE(double, capped_sum, (const double *values, int count, double cap));
@@ -30,7 +37,21 @@ static inline int pareto_grid_room(int count) {
     return 2 * (pareto_grid_size(count) + 4 * MAX_LANES);
 }
 
+/* Writes log(count - 1/2), and so on down to log(1/2). */
+SIMD_DECLARE(void, fill_log_places, (double *logs, int count));
+
 /* Writes the distribution's quantiles at (i + 1/2) / count. */
-SIMD_DECLARE(void, pareto_quantiles, (const Pareto *pareto, int count, double *quantiles));
+SIMD_DECLARE(void, pareto_quantiles,
+             (const Pareto *pareto, const double *log_places, int count, double *quantiles));
+
+/* Sums over draws of the weights, and of weight / ratio, which is proportional to weight times
+ * likelihood. */
+typedef struct {
+    double weights, likelihoods, k;
+} Estimate;
+
+/* The sums for ascending ratios whose weights exceed tail[-1] by `excess`, but not the last ratio.
+ * The sum of weights counts only that excess. */
+SIMD_DECLARE(Estimate, sum_tail, (const double *tail, const double *excess, int count));
 
 #endif

@@ -1,31 +1,40 @@
-/* Observations are scored in strips, a round of them at a time, one strip to a thread.
+/* Observations are scored in strips that fit the processor's cache. Each thread has a desk, and
+ * takes the next strip when it is free.
  *
  * A series is scored in the same way. Its likelihood is a product of one-step-ahead densities, so
- * leaving out one factor gives that bar's forecast under parameters that were not fitted to it. */
+ * leaving out one factor gives that bar's forecast under parameters that were not fitted to it.
+ * Its bars must come in order, so threads first share out the draws to fill a round of strips. */
 #include "stats/score.h"
 
 #include <math.h>
 
-#include "base/platform.h"
 #include "base/workers.h"
 #include "stats/psis.h"
 
-enum { STRIP_CELLS = 131072, ROUND_CELLS = 16 * STRIP_CELLS, TRANSPOSE_BLOCK = 32 };
+enum {
+    STRIP_CELLS = 131072,
+    MOST_CELLS = 16 * STRIP_CELLS, /* in all desks' strips, unless there is only one */
+    SERIES_STRIPS = 4,             /* in a round, for each of several threads */
+    WIDE = 16, /* with more parameters, reading the draws costs more than a longer strip */
+    TRANSPOSE_BLOCK = 32
+};
 
 typedef struct {
     Scorer *scorer;
-    double *log_likelihood;
-    int first, count;
-    int unusable; /* an observation whose log likelihood is not finite, or -1 */
-} Strip;
+    double *strip;
+    int unusable; /* the first observation whose log likelihood is not finite, or else `rows` */
+} Desk;
 
 typedef struct {
     Job job;
     const Target *target; /* NULL for a matrix */
-    double *matrix;       /* a row per observation */
+    double *held;         /* a series' round of strips, or a matrix: a row per observation */
     double *state;
-    int draws, next, strip_rows, strip_count;
-    Strip *strips;
+    int draws, strip_rows, round_rows, desk_count;
+    double row_cost;
+    int from, to;    /* the observations of the present round */
+    atomic_int next; /* of them, the first that no desk has taken */
+    Desk *desks;
 } ScoreJob;
 
 static int least_of(int a, int b) {
@@ -36,61 +45,87 @@ static bool is_series(const ScoreJob *self) {
     return self->target && self->target->pointwise_state > 0;
 }
 
-static void fill_strip(const ScoreJob *self, Strip *strip) {
-    if (self->target)
-        self->target->ops->pointwise(self->target, self->job.posterior, strip->first, strip->count,
-                                     self->state, strip->log_likelihood);
-    else
-        strip->log_likelihood = self->matrix + (size_t)strip->first * self->draws;
+static void fill_strip(const ScoreJob *self, int first, int first_draw, int end_draw,
+                       double *strip) {
+    Patch patch = {first,       least_of(self->strip_rows, self->to - first),
+                   first_draw,  end_draw,
+                   self->state, NULL};
+    patch.results = strip;
+    self->target->ops->pointwise(self->target, self->job.posterior, &patch);
 }
 
-static void score_strip(void *context, int index) {
+static double *held_row(const ScoreJob *self, int row) {
+    return self->held + (size_t)(row - (self->target ? self->from : 0)) * self->draws;
+}
+
+static void fill_share_of_draws(void *context, int index) {
     const ScoreJob *self = context;
-    Strip *strip = &self->strips[index];
-    if (!is_series(self))
-        fill_strip(self, strip);
-    for (int i = 0; i < strip->count && strip->unusable < 0; i++) {
-        double *scores = self->job.table + (size_t)(strip->first + i) * SCORE_COLUMNS;
-        if (!score_observation(strip->scorer, strip->log_likelihood + (size_t)i * self->draws,
-                               scores))
-            strip->unusable = strip->first + i;
+    int share = (self->draws / self->desk_count / BATCH + 1) * BATCH;
+    for (int first = self->from; first < self->to; first += self->strip_rows)
+        fill_strip(self, first, least_of(index * share, self->draws),
+                   least_of((index + 1) * share, self->draws), held_row(self, first));
+}
+
+static void score_strips(void *context, int index) {
+    ScoreJob *self = context;
+    Desk *desk = self->desks + index;
+    for (int first; (first = atomic_fetch_add(&self->next, self->strip_rows)) < self->to;) {
+        const double *values = self->held ? held_row(self, first) : desk->strip;
+        if (!self->held)
+            fill_strip(self, first, 0, self->draws, desk->strip);
+        int end = least_of(first + self->strip_rows, self->to);
+        for (int row = first; row < end; row++, values += self->draws)
+            if (!score_observation(desk->scorer, values,
+                                   self->job.table + (size_t)row * SCORE_COLUMNS))
+                desk->unusable = least_of(desk->unusable, row);
     }
 }
 
 static bool score_round(ScoreJob *self, Error *error) {
-    int used = 0;
-    for (; used < self->strip_count && self->next < self->job.rows; used++) {
-        Strip *strip = &self->strips[used];
-        strip->first = self->next;
-        strip->count = least_of(self->strip_rows, self->job.rows - self->next);
-        strip->unusable = -1;
-        self->next += strip->count;
-        if (is_series(self))
-            fill_strip(self, strip);
-    }
-    workers_share(score_strip, self, used, used);
-    for (int i = 0; i < used; i++)
-        if (self->strips[i].unusable >= 0)
-            return FAIL(error, MCMC_ERROR_DATA,
-                        "the log likelihood of observation %d (counting from 0) is not finite "
-                        "under every draw",
-                        self->strips[i].unusable);
-    return true;
+    self->next = self->from = self->to;
+    self->to = least_of(self->from + self->round_rows, self->job.rows);
+    if (is_series(self))
+        workers_share(fill_share_of_draws, self, self->desk_count, self->desk_count);
+    workers_share(score_strips, self, self->desk_count, self->desk_count);
+    int unusable = self->job.rows;
+    for (int i = 0; i < self->desk_count; i++)
+        unusable = least_of(unusable, self->desks[i].unusable);
+    return unusable == self->job.rows || FAIL(error, MCMC_ERROR_DATA,
+                                              "the log likelihood of observation %d (counting from "
+                                              "0) is not finite under every draw",
+                                              unusable);
 }
 
 static bool step_score(Job *job, Error *error) {
     ScoreJob *self = (ScoreJob *)job;
-    double cell_cost = 10 + (self->target ? 0.25 * self->target->dim : 0);
-    double round_cost = (cell_cost * self->draws + 3000) * self->strip_rows * self->strip_count;
-    for (int rounds = (int)(STEP_WORK / round_cost) + 1; rounds > 0 && !job->done; rounds--) {
+    for (double work = 0; work < STEP_WORK / 2 && !job->done;
+         work += self->round_rows * self->row_cost) {
         if (!score_round(self, error))
             return false;
-        job->done = self->next == job->rows;
+        job->done = self->to == job->rows;
     }
     return true;
 }
 
 static const JobOps score_ops = {.step = step_score};
+
+/* Strips never depend on the number of threads, so results do not either. */
+static void plan_rounds(ScoreJob *self) {
+    const int rows = self->job.rows;
+    const Target *target = self->target;
+    double cell_cost = 2 + (target ? 0.05 * target->dim + 2 * target->pointwise_state : 0);
+    self->row_cost = 1500 + cell_cost * self->draws;
+    int cells = target && target->dim > WIDE ? 2 * STRIP_CELLS : STRIP_CELLS;
+    self->strip_rows = least_of(cells / (self->draws + 300) + 1, rows);
+    int room = (int)fmax(1, (double)MOST_CELLS / self->strip_rows / self->draws);
+    int desks = least_of(job_threads(&self->job, rows * self->row_cost),
+                         least_of(room, rows / self->strip_rows));
+    int strips = desks * (int)ceil(STEP_WORK / 2 / (desks * self->strip_rows * self->row_cost));
+    if (is_series(self))
+        strips = desks == 1 ? 1 : least_of(room, SERIES_STRIPS * desks);
+    self->desk_count = desks;
+    self->round_rows = least_of(strips * self->strip_rows, rows);
+}
 
 static ScoreJob *create(Posterior *posterior, int draws, int observations, Error *error) {
     if (draws < 2) {
@@ -102,12 +137,20 @@ static ScoreJob *create(Posterior *posterior, int draws, int observations, Error
     if (!job)
         return NULL;
     ScoreJob *self = (ScoreJob *)job;
+    self->target = posterior ? posterior->target : NULL;
     self->draws = draws;
-    self->strip_rows = least_of(STRIP_CELLS / (draws + 300) + 1, observations);
-    int worth = least_of(observations / self->strip_rows, ROUND_CELLS / (self->strip_rows * draws));
-    self->strip_count = worth < 2 ? 1 : least_of(worth, platform_cores());
-    self->strips = arena_alloc(&job->arena, self->strip_count, sizeof(Strip));
+    plan_rounds(self);
+    int chains = posterior ? posterior->chains : 1;
+    Isa isa = posterior ? posterior->target->isa : isa_best();
+    self->desks = arena_alloc(&job->arena, self->desk_count, sizeof(Desk));
+    for (int i = 0; !job->arena.failed && i < self->desk_count; i++)
+        self->desks[i] = (Desk){scorer_create(&job->arena, chains, draws / chains, !posterior, isa),
+                                .unusable = observations};
     return self;
+}
+
+static double *make_rows(ScoreJob *self, int rows) {
+    return arena_doubles(&self->job.arena, (size_t)rows * self->draws + MAX_LANES);
 }
 
 Job *score_job(Posterior *posterior, Error *error) {
@@ -123,15 +166,12 @@ Job *score_job(Posterior *posterior, Error *error) {
     ScoreJob *self = create(posterior, posterior_size(posterior), target->observations, error);
     if (!self)
         return NULL;
-    Arena *arena = &self->job.arena;
-    self->target = target;
-    self->state = arena_doubles(arena, (size_t)target->pointwise_state * self->draws + MAX_LANES);
-    for (int i = 0; !arena->failed && i < self->strip_count; i++) {
-        self->strips[i].scorer =
-            scorer_create(arena, posterior->chains, posterior->draws, false, target->isa);
-        self->strips[i].log_likelihood =
-            arena_doubles(arena, (size_t)self->strip_rows * self->draws + MAX_LANES);
+    if (is_series(self)) {
+        self->state = make_rows(self, target->pointwise_state);
+        self->held = make_rows(self, self->round_rows);
     }
+    for (int i = 0; !self->held && !self->job.arena.failed && i < self->desk_count; i++)
+        self->desks[i].strip = make_rows(self, self->strip_rows);
     return job_or_failure(&self->job, error);
 }
 
@@ -146,12 +186,9 @@ Job *score_matrix_job(const double *log_likelihood, int draws, int observations,
     ScoreJob *self = create(NULL, draws, observations, error);
     if (!self)
         return NULL;
-    Arena *arena = &self->job.arena;
-    self->matrix = arena_doubles(arena, (size_t)draws * observations + MAX_LANES);
-    for (int i = 0; !arena->failed && i < self->strip_count; i++)
-        self->strips[i].scorer = scorer_create(arena, 1, draws, true, isa_best());
-    if (!arena->failed)
-        transpose(log_likelihood, draws, observations, self->matrix);
+    self->held = make_rows(self, observations);
+    if (self->held)
+        transpose(log_likelihood, draws, observations, self->held);
     return job_or_failure(&self->job, error);
 }
 

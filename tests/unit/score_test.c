@@ -58,13 +58,14 @@ typedef struct {
     double xx, xy;
 } Autoregression;
 
-static void one_step_densities(const Target *target, const Posterior *posterior, int first,
-                               int count, double *before, double *results) {
-    const double *y = ((const Autoregression *)target)->y;
-    for (int t = first; t < first + count; t++) {
-        for (int draw = 0; draw < posterior_size(posterior); draw++) {
+static void one_step_densities(const Target *target, const Posterior *posterior,
+                               const Patch *patch) {
+    const double *y = ((const Autoregression *)target)->y + patch->first;
+    double *before = patch->state, *results = patch->results;
+    for (int t = 0; t < patch->count; t++, results += posterior_size(posterior)) {
+        for (int draw = patch->first_draw; draw < patch->end_draw; draw++) {
             double miss = y[t] - posterior->values[draw] * before[draw];
-            *results++ = -0.5 * miss * miss - LOG_SQRT_2PI;
+            results[draw] = -0.5 * miss * miss - LOG_SQRT_2PI;
             before[draw] = y[t];
         }
     }

@@ -71,7 +71,7 @@ static void check_likelihoods(const Bench *bench, double per_zero) {
     series->kernels->start(series, bench->values, BATCH, fast);
     series->kernels->start(series, bench->values, BATCH, slow);
     series->kernels->filter(series, bench->values, BATCH, 0, fast, totals);
-    series->kernels->observe(series, bench->values, 0, BARS, slow, densities);
+    series->kernels->observe(series, bench->values, 0, BARS, slow, densities, BATCH);
     for (int k = 0; k < BATCH; k++) {
         take_point(bench->values, k, p);
         Belief belief = market_start(bench->market, p, variance_of(bench->y, BARS));
@@ -79,9 +79,8 @@ static void check_likelihoods(const Bench *bench, double per_zero) {
         for (int t = 0; t < BARS; t++) {
             double y = bench->y[t], density = densities[t * BATCH + k];
             double plain = market_observe(bench->market, p, bench->tick, y, &belief);
-            assert_near(density - log(series->unit), plain,
-                        1e-9 * (1 + fabs(plain)) + (y == 0 ? per_zero : 0));
-            sum += density;
+            assert_near(density, plain, 1e-9 * (1 + fabs(plain)) + (y == 0 ? per_zero : 0));
+            sum += density + log(series->unit);
         }
         assert_near(totals[k], sum, 5e-11 * BARS + 1e-11 * fabs(sum));
         for (int j = 0; j < series->states; j++)

@@ -1,6 +1,6 @@
 #include "math/distribution_simd.h"
+#include "model/regression/target.h"
 #include "model/regression/tick_simd.h"
-#include "model/regression/tile.h"
 
 static void linear_likelihood(const Regression *model, const double *points, int count,
                               double *results) {
@@ -77,67 +77,4 @@ void SIMD_NAME(regression_log_density)(const Regression *model, double *scratch,
     for (size_t j = 0; j < (size_t)model->target.dim; j++)
         if (!prior_is_flat(model->priors + j))
             SIMD_NAME(prior_add)(model->priors + j, points + j * BATCH, count, results);
-}
-
-/* Each of these replaces one vector of a tile's linear predictors, in every row, by log
- * likelihoods. */
-
-SIMD_INLINE void linear_rows(const double *y, int rows, Vec sigma, double *eta) {
-    Vec log_sigma = vec_log(sigma), precision = 1 / sigma;
-    for (int i = 0; i < rows; i++, eta += BATCH) {
-        Vec z = (y[i] - vec_load(eta)) * precision;
-        vec_store(eta, normal_log_density(z * z, log_sigma, 1));
-    }
-}
-
-SIMD_INLINE void logistic_rows(const double *y, int rows, double *eta) {
-    for (int i = 0; i < rows; i++, eta += BATCH)
-        vec_store(eta, vec_bernoulli_logit_lpmf(vec_of(y[i]), vec_load(eta)));
-}
-
-SIMD_INLINE void student_rows(const double *y, int rows, Vec sigma, Vec nu, double tick,
-                              double *eta) {
-    Vec scales[2] = {sigma, scale_for_zero(sigma, nu, tick)}, peak = student_t_log_peak(nu);
-    Vec peaks[2] = {peak - vec_log(scales[0]), peak - vec_log(scales[1])};
-    Vec sharpness[2] = {student_t_sharpness(nu, scales[0]), student_t_sharpness(nu, scales[1])};
-    for (int i = 0; i < rows; i++, eta += BATCH) {
-        int zero = y[i] == 0;
-        Vec excess = student_t_excess(y[i] - vec_load(eta), sharpness[zero]);
-        vec_store(eta, peaks[zero] - student_t_power(nu) * vec_log(1 + excess));
-    }
-}
-
-static void score_tile(const Regression *model, const Posterior *posterior, int first, int rows,
-                       Tile *tile) {
-    enum mcmc_model_kind kind = model->target.kind;
-    const double *y = model->data->y + first;
-    double sigmas[BATCH], nus[BATCH];
-    tile_fill(tile, posterior, model->data->x + (size_t)first * model->columns, rows);
-    if (kind != MCMC_MODEL_LOGISTIC)
-        tile_sigma(tile, posterior, sigmas);
-    if (kind == MCMC_MODEL_STUDENT)
-        tile_column(tile, posterior, model->columns + 1, nus);
-    for (int k = 0; k < tile->draws; k += LANES) {
-        if (kind == MCMC_MODEL_LOGISTIC)
-            logistic_rows(y, rows, tile->eta + k);
-        else if (kind == MCMC_MODEL_STUDENT)
-            student_rows(y, rows, vec_load(sigmas + k), vec_load(nus + k), model->tick,
-                         tile->eta + k);
-        else
-            linear_rows(y, rows, vec_load(sigmas + k), tile->eta + k);
-    }
-}
-
-void SIMD_NAME(regression_pointwise)(const Regression *model, const Posterior *posterior, int first,
-                                     int count, double *results) {
-    int draws = posterior_size(posterior);
-    Tile tile;
-    for (int done = 0; done < count; done += TILE_ROWS) {
-        int rows = count - done < TILE_ROWS ? count - done : TILE_ROWS;
-        for (int draw = 0; draw < draws; draw += BATCH) {
-            tile_choose(&tile, draw, draws, NULL);
-            score_tile(model, posterior, first + done, rows, &tile);
-            tile_copy_out(&tile, rows, results + (size_t)done * draws + draw, draws);
-        }
-    }
 }

@@ -5,29 +5,37 @@
 #include <string.h>
 
 #include "base/workers.h"
-#include "math/sort.h"
 #include "math/special.h"
+#include "math/tail.h"
 
 enum { MEAN, LOWER, UPPER, NEW_LOWER, NEW_UPPER, ABOVE, TABLE_COLUMNS };
-enum { SAMPLE = 256, MOST_DESKS = 8, DESK_CELLS = 1 << 18, MOST_TRIES = 100 };
+enum { SAMPLE = 256, SMALL_SAMPLE = 32, DESK_CELLS = 1 << 18, MOST_TRIES = 100 };
 
-/* One task's working memory. */
+/* A small sample serves where the sds of the mean and of the noise's scale are below these parts of
+ * that scale, for probabilities down to the third. It then errs by under 0.0002. */
+#define SMALL_DOUBT_OF_MEAN 0.125
+#define SMALL_DOUBT_OF_SCALE 0.025
+#define SMALL_SAMPLE_TAIL 0.001
+
+/* One thread's working memory. */
 typedef struct {
-    double *eta, *tails, *sample;
-    Sorter sorter;
+    double *eta, *sample;
+    TailFinder finder;
 } Desk;
 
 typedef struct {
     RowsJob base;
     double tail, threshold; /* the probability below each interval */
     double tail_score;      /* its normal quantile */
-    /* The noise under every draw, and under a sample of them with the same averages. */
-    Mixture whole, sample;
+    /* The noise under every draw, and under samples of them with the same averages. The small one
+     * is empty if the noise is in too much doubt. */
+    Mixture whole, sample, small;
     double typical_sigma, noise_quantile;
 
     int tile_rows, desk_count;
-    int from, to; /* the rows of the present step */
-    Desk desks[MOST_DESKS];
+    int to;          /* the end of the present step's rows */
+    atomic_int next; /* of them, the first that no desk has taken */
+    Desk *desks;
 } Prediction;
 
 static const Regression *fitted_regression(const Posterior *posterior, int columns, Error *error) {
@@ -60,33 +68,26 @@ RowsJob *rows_job_create(const JobOps *ops, size_t size, Posterior *posterior, c
     return (RowsJob *)job_or_failure(&made->job, error);
 }
 
-/* The central interval of the values. Only those outside a narrow guess at it need sorting. */
-static void credible_interval(const Prediction *self, Desk *desk, const double *values,
-                              Spread spread, double *row) {
-    int count = self->whole.count, kept = 0;
-    double rank = self->tail * (count - 1), reach = -(0.9 * self->tail_score + 0.05) * spread.sd;
-    double *tails = desk->tails;
-    for (int k = 0; k < count; k++) {
-        tails[kept] = values[k];
-        kept += fabs(values[k] - spread.mean) > reach;
-    }
-    int below = 0;
-    for (int k = 0; k < kept; k++)
-        below += tails[k] < spread.mean;
-    bool enough = below >= rank + 2 && kept - below >= rank + 2;
-    kept = enough ? kept : count;
-    sort_values(&desk->sorter, enough ? tails : values, kept);
-    double share = kept > 1 ? rank / (kept - 1) : 0;
-    row[LOWER] = sorted_quantile(desk->sorter.sorted, kept, share);
-    row[UPPER] = sorted_quantile(desk->sorter.sorted, kept, 1 - share);
+/* The end of the central interval on one side, 1 or -1: R's type 7 quantile. */
+static double interval_end(const Prediction *self, Desk *desk, const double *values, Spread spread,
+                           double side) {
+    int count = self->whole.count;
+    if (count == 1)
+        return values[0];
+    double rank = self->tail * (count - 1), part = rank - (int)rank;
+    int wanted = (int)rank + 2;
+    double guess = side * spread.mean + tail_guess(wanted, count) * spread.sd;
+    const double *ends = find_tail(&desk->finder, values, side, wanted, guess);
+    return side * (ends[0] == ends[1] ? ends[1] : part * ends[0] + (1 - part) * ends[1]);
 }
 
 /* The tail quantile of side * y, by secants on the normal scale, where the CDF is nearly straight.
  */
 static double new_quantile(const Prediction *self, const Mixture *mixture, Spread spread,
                            double side) {
-    double reach = hypot(self->noise_quantile, self->tail_score * spread.sd);
-    double unit = hypot(self->typical_sigma, spread.sd), per_score = unit;
+    double noise = self->noise_quantile, doubt = self->tail_score * spread.sd;
+    double reach = sqrt(noise * noise + doubt * doubt);
+    double per_score = sqrt(self->typical_sigma * self->typical_sigma + spread.sd * spread.sd);
     double value = side * spread.mean - reach, low = -INFINITY, high = INFINITY;
     double last_value = NAN, last_miss = NAN;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
@@ -105,24 +106,32 @@ static double new_quantile(const Prediction *self, const Mixture *mixture, Sprea
     return value;
 }
 
-static int sampled_draw(int index, int draws) {
-    return (int)((2 * (int64_t)index + 1) * draws / (2 * (int64_t)SAMPLE));
+static void take_sample(const double *values, int count, int size, double *sample) {
+    for (int64_t k = 0, step = ((int64_t)count << 16) / size; k < size; k++)
+        sample[k] = values[(k * step + step / 2) >> 16];
+}
+
+/* Moves values to this mean and sd. */
+static void match_spread(Isa isa, Spread spread, int count, double *values) {
+    Spread own = SIMD_PICK(isa, spread_of)(values, count);
+    double stretch = own.sd > 0 ? spread.sd / own.sd : 0;
+    for (int k = 0; k < count; k++)
+        values[k] = spread.mean + (values[k] - own.mean) * stretch;
 }
 
 /* Where the noise outweighs the doubt about the mean, a sample of the draws, moved to the mean and
  * sd of them all, does as well as they do. */
-static Mixture mixture_for(const Prediction *self, Desk *desk, const double *eta, Spread spread) {
+static Mixture mixture_for(const Prediction *self, Desk *desk, const double *eta, Spread spread,
+                           bool central) {
     Mixture mixture = self->whole;
     mixture.centre = eta;
     if (mixture.count <= SAMPLE || spread.sd > 0.5 * self->typical_sigma)
         return mixture;
-    for (int k = 0; k < SAMPLE; k++)
-        desk->sample[k] = eta[sampled_draw(k, mixture.count)];
-    Spread own = SIMD_PICK(self->base.model->target.isa, spread_of)(desk->sample, SAMPLE);
-    double stretch = own.sd > 0 ? spread.sd / own.sd : 0;
-    for (int k = 0; k < SAMPLE; k++)
-        desk->sample[k] = spread.mean + (desk->sample[k] - own.mean) * stretch;
-    mixture = self->sample;
+    bool small =
+        central && self->small.count > 0 && spread.sd < SMALL_DOUBT_OF_MEAN * self->typical_sigma;
+    mixture = small ? self->small : self->sample;
+    take_sample(eta, self->whole.count, mixture.count, desk->sample);
+    match_spread(self->base.model->target.isa, spread, mixture.count, desk->sample);
     mixture.centre = desk->sample;
     return mixture;
 }
@@ -146,15 +155,20 @@ static void predict_row(const Prediction *self, Desk *desk, const double *eta, d
             row[figure] = NAN;
         return;
     }
-    credible_interval(self, desk, eta, spread, row);
+    row[LOWER] = interval_end(self, desk, eta, spread, -1);
+    row[UPPER] = interval_end(self, desk, eta, spread, 1);
     if (target->kind == MCMC_MODEL_LOGISTIC) {
         finish_logistic_row(self, eta, row);
         return;
     }
-    Mixture mixture = mixture_for(self, desk, eta, spread);
+    Mixture mixture = mixture_for(self, desk, eta, spread, self->tail >= SMALL_SAMPLE_TAIL);
     row[NEW_LOWER] = new_quantile(self, &mixture, spread, 1);
     row[NEW_UPPER] = -new_quantile(self, &mixture, spread, -1);
     row[ABOVE] = SIMD_PICK(target->isa, mixture_below)(&mixture, -1, -self->threshold);
+    if (mixture.count == SMALL_SAMPLE && fabs(row[ABOVE] - 0.5) > 0.5 - SMALL_SAMPLE_TAIL) {
+        mixture = mixture_for(self, desk, eta, spread, false);
+        row[ABOVE] = SIMD_PICK(target->isa, mixture_below)(&mixture, -1, -self->threshold);
+    }
 }
 
 static void predict_tiles(void *context, int index) {
@@ -163,14 +177,13 @@ static void predict_tiles(void *context, int index) {
     Desk *desk = self->desks + index;
     int draws = self->whole.count;
     Tile tile;
-    for (int first = self->from + index * self->tile_rows; first < self->to;
-         first += self->desk_count * self->tile_rows) {
+    for (int first; (first = atomic_fetch_add(&self->next, self->tile_rows)) < self->to;) {
         int rows = self->to - first < self->tile_rows ? self->to - first : self->tile_rows;
         const double *x = self->base.x + (size_t)first * self->base.model->columns;
         for (int draw = 0; draw < draws; draw += BATCH) {
             tile_choose(&tile, draw, draws, NULL);
             tile_fill(&tile, job->posterior, x, rows);
-            tile_copy_out(&tile, rows, desk->eta + draw, draws);
+            tile_copy_out(&tile, job->posterior, rows, desk->eta + draw);
         }
         for (size_t i = 0; i < (size_t)rows; i++)
             predict_row(self, desk, desk->eta + i * draws,
@@ -179,69 +192,93 @@ static void predict_tiles(void *context, int index) {
 }
 
 static double row_cost(const Prediction *self) {
-    return 1e4 + self->whole.count * (4 + 0.05 * self->base.model->columns);
+    return 3000 + self->whole.count * (2 + 0.05 * self->base.model->columns);
 }
 
 static bool step(Job *job, Error *error) {
     (void)error;
     Prediction *self = (Prediction *)job;
     int round = self->desk_count * self->tile_rows;
-    self->from = self->to;
+    self->next = self->to;
     self->to = (int)fmin(self->base.rows,
-                         self->from + round * ceil(STEP_WORK / 2 / (round * row_cost(self))));
-    workers_share(predict_tiles, self, self->desk_count, self->base.model->target.threads);
+                         self->to + round * ceil(STEP_WORK / 4 / (round * row_cost(self))));
+    workers_share(predict_tiles, self, self->desk_count, self->desk_count);
     job->done = self->to == self->base.rows;
     return true;
 }
 
-/* A sample of positive draws, scaled to the same mean reciprocal as all of them; gives that mean.
- */
-static double sample_scales(const double *values, int count, double *sample) {
-    double mean = 0, own = 0;
-    for (int k = 0; k < count; k++)
-        mean += 1 / values[k];
-    mean /= count;
-    for (int k = 0; k < SAMPLE; k++)
-        own += 1 / values[sampled_draw(k, count)];
-    for (int k = 0; k < SAMPLE; k++)
-        sample[k] = values[sampled_draw(k, count)] * (own / SAMPLE / mean);
-    return mean;
+static Spread spread_of_reciprocals(const double *values, int count) {
+    double sum = 0, squares = 0;
+    for (int k = 0; k < count; k++) {
+        double offset = values[0] / values[k] - 1;
+        sum += offset;
+        squares += offset * offset;
+    }
+    double mean = sum / count;
+    return (Spread){(1 + mean) / values[0],
+                    sqrt(fmax(0, squares / count - mean * mean)) / values[0]};
+}
+
+/* A sample of positive draws whose reciprocals have the mean of all theirs. If that cannot bring
+ * one near 0, they get the same sd too. */
+static const double *sample_scales(Prediction *self, const double *values, Spread reciprocals,
+                                   int size) {
+    double *sample = arena_doubles(&self->base.job.arena, size);
+    if (!sample)
+        return NULL;
+    take_sample(values, self->whole.count, size, sample);
+    Spread own = spread_of_reciprocals(sample, size);
+    bool narrow = own.sd > 0 && reciprocals.sd * sqrt(size) < reciprocals.mean;
+    double stretch = narrow ? reciprocals.sd / own.sd : reciprocals.mean / own.mean;
+    for (int k = 0; k < size; k++)
+        sample[k] = 1 / (reciprocals.mean + (1 / sample[k] - own.mean) * stretch);
+    return sample;
 }
 
 static void describe_noise(Prediction *self) {
     const Regression *model = self->base.model;
     Job *job = &self->base.job;
     int draws = self->whole.count;
-    double *sigma = arena_doubles(&job->arena, SAMPLE), *nu = arena_doubles(&job->arena, SAMPLE);
     double *known = arena_doubles(&job->arena, model->known_sigma > 0 ? draws + MAX_LANES : 0);
-    if (job->arena.failed)
+    if (!known)
         return;
     for (int k = 0; k < draws && model->known_sigma > 0; k++)
         known[k] = model->known_sigma;
-    self->whole.sigma =
+    const double *sigma = self->whole.sigma =
         model->known_sigma > 0 ? known : posterior_column(job->posterior, model->columns);
-    self->sample = (Mixture){.count = SAMPLE, .sigma = sigma};
-    self->typical_sigma = 1 / sample_scales(self->whole.sigma, draws, sigma);
-    double quantile = self->tail_score;
+    Spread precision = spread_of_reciprocals(sigma, draws);
+    self->sample = (Mixture){SAMPLE, .sigma = sample_scales(self, sigma, precision, SAMPLE)};
+    self->small =
+        (Mixture){SMALL_SAMPLE, .sigma = sample_scales(self, sigma, precision, SMALL_SAMPLE)};
+    self->typical_sigma = 1 / precision.mean;
+    double quantile = self->tail_score, doubt = precision.sd / precision.mean;
     if (model->target.kind == MCMC_MODEL_STUDENT) {
-        self->whole.nu = posterior_column(job->posterior, model->columns + 1);
-        self->sample.nu = nu;
-        quantile = student_t_quantile(self->tail, 1 / sample_scales(self->whole.nu, draws, nu));
+        const double *nu = self->whole.nu = posterior_column(job->posterior, model->columns + 1);
+        Spread heaviness = spread_of_reciprocals(nu, draws);
+        self->sample.nu = sample_scales(self, nu, heaviness, SAMPLE);
+        self->small.nu = sample_scales(self, nu, heaviness, SMALL_SAMPLE);
+        quantile = student_t_quantile(self->tail, 1 / heaviness.mean);
+        doubt = fmax(doubt, heaviness.sd);
     }
     self->noise_quantile = quantile * self->typical_sigma;
+    if (!(doubt < SMALL_DOUBT_OF_SCALE))
+        self->small.count = 0;
 }
 
 static void set_desks(Prediction *self) {
-    Arena *arena = &self->base.job.arena;
+    Job *job = &self->base.job;
     int draws = self->whole.count, rows = self->base.rows;
-    self->tile_rows = (int)fmax(1, fmin(fmin(TILE_ROWS, rows), (double)DESK_CELLS / draws));
-    double worth = fmin(rows * row_cost(self) / 1e6, 4.0 * DESK_CELLS / draws);
-    self->desk_count = (int)fmax(1, fmin(MOST_DESKS, worth));
-    for (Desk *desk = self->desks; desk < self->desks + self->desk_count; desk++) {
-        desk->eta = arena_doubles(arena, (size_t)self->tile_rows * draws + MAX_LANES);
-        desk->tails = arena_doubles(arena, draws);
-        desk->sample = arena_doubles(arena, SAMPLE);
-        desk->sorter = sorter_create(arena, draws);
+    /* With few columns there is little to share among rows, and a short tile stays in the cache. */
+    double wanted = fmin(self->base.model->columns < 8 ? TILE_ROWS / 4 : TILE_ROWS, rows);
+    self->tile_rows = (int)fmax(1, fmin(wanted, (double)DESK_CELLS / draws));
+    double room = fmax(1, 8.0 * DESK_CELLS / draws / (self->tile_rows + 3));
+    self->desk_count = (int)fmin(job_threads(job, rows * row_cost(self)), room);
+    self->desks = arena_alloc(&job->arena, self->desk_count, sizeof(Desk));
+    for (int i = 0; !job->arena.failed && i < self->desk_count; i++) {
+        Desk *desk = self->desks + i;
+        desk->eta = arena_doubles(&job->arena, (size_t)self->tile_rows * draws + MAX_LANES);
+        desk->sample = arena_doubles(&job->arena, SAMPLE);
+        desk->finder = tail_finder_create(&job->arena, draws, self->base.model->target.isa);
     }
 }
 

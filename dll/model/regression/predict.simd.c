@@ -1,30 +1,51 @@
 #include "model/regression/predict.h"
+
+#include <stddef.h>
+
 #include "math/distribution_simd.h"
 
-/* Adds the first `count` lanes, or all of them. */
-SIMD_INLINE Vec add_lanes(Vec sum, Vec terms, int count) {
-    if (__builtin_expect(count >= LANES, 1))
-        return sum + terms;
-    for (int lane = 0; lane < count; lane++)
-        sum[0] += terms[lane];
-    return sum;
-}
-
 Spread SIMD_NAME(spread_of)(const double *values, int count) {
-    Vec sum = {0}, squares = {0};
-    for (int k = 0; k < count; k += LANES) {
-        Vec offset = vec_load(values + k) - values[0];
-        sum = add_lanes(sum, offset, count - k);
-        squares = add_lanes(squares, offset * offset, count - k);
+    enum { WAYS = 4 };
+    const double origin = values[0];
+    Vec sums[WAYS] = {0}, squares[WAYS] = {0};
+    ptrdiff_t i = 0;
+    for (; i + WAYS * LANES <= count; i += WAYS * LANES) {
+#pragma GCC unroll 4
+        for (ptrdiff_t k = 0; k < WAYS; k++) {
+            Vec offset = vec_load(values + i + k * LANES) - origin;
+            sums[k] += offset;
+            squares[k] += offset * offset;
+        }
     }
-    double mean = vec_sum(sum) / count;
-    return (Spread){values[0] + mean, sqrt(fmax(0, vec_sum(squares) / count - mean * mean))};
+    Vec sum = sums[0] + sums[1] + sums[2] + sums[3];
+    Vec square = squares[0] + squares[1] + squares[2] + squares[3];
+    for (; i < count; i += LANES) {
+        Vec offset = first_lanes(vec_load(values + i) - origin, (int)(count - i));
+        sum += offset;
+        square += offset * offset;
+    }
+    double mean = vec_sum(sum) / count, variance = vec_sum(square) / count - mean * mean;
+    return (Spread){origin + mean, variance > 0 ? sqrt(variance) : 0};
 }
 
+/* Two fractions share each division. */
 double SIMD_NAME(mean_inv_logit)(const double *values, int count) {
+    enum { PIECE = 128 };
     Vec sum = {0};
-    for (int k = 0; k < count; k += LANES)
-        sum = add_lanes(sum, vec_inv_logit(vec_load(values + k)), count - k);
+    int i = 0;
+    for (; i + PIECE <= count; i += PIECE) {
+        double odds[PIECE]; /* against */
+        for (ptrdiff_t k = 0; k < PIECE; k += LANES) {
+            Vec x = vec_max(vec_of(-350), vec_min(vec_of(350), -vec_load(values + i + k)));
+            vec_store(odds + k, vec_exp_quick(x));
+        }
+        for (ptrdiff_t k = 0; k < PIECE / 2; k += LANES) {
+            Vec a = 1 + vec_load(odds + k), b = 1 + vec_load(odds + PIECE / 2 + k);
+            sum += (a + b) / (a * b);
+        }
+    }
+    for (; i < count; i += LANES)
+        sum += first_lanes(vec_inv_logit(vec_load(values + i)), count - i);
     return vec_sum(sum) / count;
 }
 
@@ -62,7 +83,7 @@ double SIMD_NAME(mixture_below)(const Mixture *mixture, double side, double valu
     for (int k = 0; k < mixture->count; k += LANES) {
         Vec z = (value - side * vec_load(mixture->centre + k)) / vec_load(mixture->sigma + k);
         Vec below = mixture->nu ? vec_student_cdf(z, vec_load(mixture->nu + k)) : vec_normal_cdf(z);
-        sum = add_lanes(sum, below, mixture->count - k);
+        sum += first_lanes(below, mixture->count - k);
     }
     return vec_sum(sum) / mixture->count;
 }

@@ -181,11 +181,8 @@ static void log_density(const Target *target, void *scratch, const double *point
     ((const Regression *)target, scratch, points, count, results);
 }
 
-static void pointwise(const Target *target, const Posterior *posterior, int first, int count,
-                      double *state, double *results) {
-    (void)state;
-    SIMD_PICK(target->isa, regression_pointwise)
-    ((const Regression *)target, posterior, first, count, results);
+static void pointwise(const Target *target, const Posterior *posterior, const Patch *patch) {
+    SIMD_PICK(target->isa, regression_pointwise)(posterior, patch);
 }
 
 static void destroy(Target *target) {

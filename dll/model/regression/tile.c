@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-enum { COLUMNS_AT_ONCE = 64 };
+enum { COLUMNS_AT_ONCE = 64, CACHE_LINE = 8 };
 
 void tile_choose(Tile *tile, int first, int count, const int *picks) {
     tile->draws = count - first < BATCH ? count - first : BATCH;
     tile->first = first;
+    tile->followed = count - first >= 2 * BATCH;
     tile->picks = picks ? picks + first : NULL;
 }
 
@@ -14,6 +15,9 @@ void tile_column(const Tile *tile, const Posterior *posterior, int column, doubl
     const double *values = posterior_column(posterior, column);
     if (!tile->picks && tile->draws == BATCH) {
         memcpy(batch, values + tile->first, BATCH * sizeof(double));
+        /* The processor cannot follow so many columns by itself. */
+        for (int k = 0; k < BATCH && tile->followed; k += CACHE_LINE)
+            __builtin_prefetch(values + tile->first + BATCH + k, 0, 2);
         return;
     }
     for (int k = 0; k < BATCH; k++)
@@ -39,16 +43,17 @@ void tile_fill(Tile *tile, const Posterior *posterior, const double *x, int rows
         Glm glm = {x + first, NULL, rows, count, columns};
         SIMD_PICK(posterior->target->isa, glm_product)
         (&glm, NULL, weights, BATCH, first == 0 ? tile->eta : more);
-        for (int i = 0; first > 0 && i < rows * BATCH; i++)
-            tile->eta[i] += more[i];
+        for (int i = 0; first > 0 && i < rows; i++)
+            for (int k = 0; k < BATCH; k++)
+                tile->eta[i * BATCH + k] += more[i * BATCH + k];
     }
 }
 
-void tile_copy_out(const Tile *tile, int rows, double *to, size_t stride) {
-    for (size_t i = 0; i < (size_t)rows; i++) {
-        if (tile->draws == BATCH) /* a known size is copied inline */
-            memcpy(to + i * stride, tile->eta + i * BATCH, BATCH * sizeof(double));
-        else
+void tile_copy_out(const Tile *tile, const Posterior *posterior, int rows, double *to) {
+    size_t stride = posterior_size(posterior);
+    if (tile->draws == BATCH)
+        SIMD_PICK(posterior->target->isa, spread_rows)(tile->eta, rows, to, stride);
+    else
+        for (size_t i = 0; i < (size_t)rows; i++)
             memcpy(to + i * stride, tile->eta + i * BATCH, tile->draws * sizeof(double));
-    }
 }

@@ -4,12 +4,13 @@
 
 #include "model/regression/target.h"
 
-enum { TILE_ROWS = 24 };
+enum { TILE_ROWS = 48 };
 
 typedef struct {
     int draws;        /* up to BATCH ... */
     int first;        /* ... from this one on ... */
     const int *picks; /* ... or these, if not NULL */
+    bool followed;    /* by a full batch */
     _Alignas(64) double eta[TILE_ROWS * BATCH];
 } Tile;
 
@@ -24,7 +25,10 @@ void tile_sigma(const Tile *tile, const Posterior *posterior, double *batch);
 /* Fills `eta` for up to TILE_ROWS rows of x. */
 void tile_fill(Tile *tile, const Posterior *posterior, const double *x, int rows);
 
-/* Writes the rows of `eta`, `stride` numbers apart. */
-void tile_copy_out(const Tile *tile, int rows, double *to, size_t stride);
+/* Writes the rows of `eta`, a row of all the posterior's draws apart. */
+void tile_copy_out(const Tile *tile, const Posterior *posterior, int rows, double *to);
+
+/* Copies `rows` rows of a batch, `stride` numbers apart. */
+SIMD_DECLARE(void, spread_rows, (const double *batch, int rows, double *to, size_t stride));
 
 #endif

@@ -1,6 +1,7 @@
 #include "model/trading/garch.h"
 
 #include "math/distribution_simd.h"
+#include "math/logs.h"
 #include "model/trading/series_simd.h"
 
 /* The coordinate of omega stands for its ratio to 1 - persistence, the long-run variance, which
@@ -201,25 +202,47 @@ static void start(const SeriesTarget *series, const double *values, int count, d
         state[k] = 1;
 }
 
+/* Writes two rows: the spreads, and the squared scores or, for Student-t errors, spread + square.
+ */
+SIMD_INLINE void take_batch(const Parameters *p, const Errors *errors, bool student, bool ticks,
+                            double y, Vec *spreads, double *rows) {
+    for (size_t v = 0; v < VECTORS; v++) {
+        Bar bar = take_bar(p + v, errors + v, true, ticks, y, spreads + v);
+        store_row(rows + v * LANES, 0, bar.spread);
+        store_row(rows + v * LANES, 1, student ? bar.spread + bar.square : bar.square / bar.spread);
+    }
+}
+
 static void observe(const SeriesTarget *series, const double *values, int first, int bars,
-                    double *state, double *log_densities) {
+                    double *state, double *log_densities, size_t stride) {
     bool student = ((const GarchTarget *)series)->student;
     double per_unit = 1 / series->unit;
-    for (int k = 0; k < BATCH; k += LANES) {
-        Parameters p = load_parameters(series, values + k);
-        Errors errors = load_errors(series, &p, student);
-        Vec spread = vec_load(state + k) * p.stretch;
-        for (int t = 0; t < bars; t++) {
-            double y = series->data->y[first + t] * per_unit;
-            Bar bar = take_bar(&p, &errors, true, true, y, &spread);
-            Vec ratio = bar.square / bar.spread, log_scale = 0.5 * vec_log(bar.spread);
-            store_row(log_densities + k, t,
-                      student
-                          ? errors.log_peak - log_scale - student_t_power(p.nu) * vec_log(1 + ratio)
-                          : normal_log_density(ratio, log_scale, 1));
-        }
-        vec_store(state + k, spread / p.stretch);
+    Parameters p[VECTORS];
+    Errors errors[VECTORS];
+    Vec spreads[VECTORS], powers[VECTORS];
+    double rows[2 * BATCH];
+    for (size_t v = 0; v < VECTORS; v++) {
+        p[v] = load_parameters(series, values + v * LANES);
+        errors[v] = load_errors(series, p + v, student);
+        powers[v] = student_t_power(p[v].nu);
+        errors[v].log_peak -= series->log_unit;
+        spreads[v] = vec_load(state + v * LANES) * p[v].stretch;
     }
+    for (int t = first; t < first + bars; t++, log_densities += stride) {
+        double y = series->data->y[t] * per_unit;
+        if (y == 0)
+            take_batch(p, errors, student, true, y, spreads, rows);
+        else
+            take_batch(p, errors, student, false, y, spreads, rows);
+        SIMD_NAME(take_logs)(rows, student ? 2 * BATCH : BATCH);
+        UNROLLED for (size_t v = 0; v < VECTORS; v++) {
+            Vec log_spread = load_row(rows + v * LANES, 0), other = load_row(rows + v * LANES, 1);
+            Vec fall = student ? powers[v] * (other - log_spread) : 0.5 * other;
+            vec_store(log_densities + v * LANES, errors[v].log_peak - 0.5 * log_spread - fall);
+        }
+    }
+    for (size_t v = 0; v < VECTORS; v++)
+        vec_store(state + v * LANES, spreads[v] / p[v].stretch);
 }
 
 static void advance(const SeriesTarget *series, const double *values, double *state,
@@ -259,7 +282,6 @@ SIMD_INLINE Vec student_draw(Vec normal, Vec other, Vec per_nu) {
 
 static void simulate(const SeriesTarget *series, const double *values, const double *state,
                      int bars, WideRng *rng, double *totals) {
-    enum { VECTORS = BATCH / LANES };
     bool student = ((const GarchTarget *)series)->student;
     Parameters p[VECTORS];
     Vec spread[VECTORS], per_nu[VECTORS], total[VECTORS];

@@ -162,7 +162,6 @@ SIMD_INLINE void visit(const Regimes *regimes, int states, Vec uniform, Vec *nex
 /* Given the path of states, the sum of the returns is normal. */
 static void simulate(const SeriesTarget *series, const double *values, const double *state,
                      int bars, WideRng *rng, double *totals) {
-    enum { VECTORS = BATCH / LANES };
     int states = series->states;
     Regimes regimes[VECTORS];
     Vec next[VECTORS][MOST_STATES], mean[VECTORS] = {0}, variance[VECTORS] = {0};

@@ -1,4 +1,5 @@
 /* The likelihood and the state probabilities of the Markov-switching model. */
+#include "math/logs.h"
 #include "math/short_exp.h"
 #include "model/trading/regimes_simd.h"
 
@@ -138,46 +139,95 @@ SIMD_INLINE void filter_fast(const SeriesTarget *series, int states, const Ratio
     }
 }
 
-/* Filters one vector of points. The outputs that are not NULL get a row, or a state, per bar. */
-SIMD_INLINE Vec filter_slowly(const SeriesTarget *series, int states, const double *values,
-                              int first, int bars, double *state, double *log_densities,
-                              double *history) {
-    Regimes regimes;
-    Emissions emissions;
-    Vec probability[MOST_STATES] = {0}, sum = vec_of(0), shift;
-    load_regimes(series, states, values, &regimes);
-    load_emissions(series, &regimes, states, &emissions);
-    load_state(state, states, probability);
-    double per_unit = 1 / series->unit;
-    for (int t = 0; t < bars; t++) {
-        double y = series->data->y[first + t] * per_unit;
-        Vec density = filter_bar(&regimes, &emissions, states, y, probability, &shift);
-        if (history)
-            store_state(history + (size_t)t * states * BATCH, states, probability);
-        else if (log_densities)
-            store_row(log_densities, t, shift + vec_log(density));
-        else
-            sum += shift + vec_log(density);
+/* Each state's density over the greatest of them, whose log is the result. */
+SIMD_INLINE Vec relative_densities(const Regimes *regimes, const Emissions *emissions, int states,
+                                   double y, Vec *densities) {
+    Vec logs[MOST_STATES] = {0}, most = vec_of(-INFINITY);
+    UNROLLED for (int k = 0; k < states; k++) {
+        logs[k] = y == 0 ? emissions->at_zero[k] : log_emission(regimes, emissions, k, y);
+        most = vec_max(most, logs[k]);
     }
-    store_state(state, states, probability);
-    return sum;
+    if (states == 2) {
+        Vec lesser = vec_exp_quick(vec_max(vec_of(-500), -vec_abs(logs[0] - logs[1])));
+        densities[0] = vec_select(logs[0] < logs[1], lesser, vec_of(1));
+        densities[1] = vec_select(logs[0] < logs[1], vec_of(1), lesser);
+        return most;
+    }
+    UNROLLED for (int k = 0; k < states; k++) {
+        densities[k] = vec_exp_quick(vec_max(vec_of(-500), logs[k] - most));
+    }
+    return most;
 }
 
-/* Two states, the usual case, get code of their own from the compiler. */
-static void filter_carefully(const SeriesTarget *series, const double *values, int first, int bars,
-                             double *state, double *log_densities, double *history, double *sums) {
-    int states = series->states;
-    vec_store(sums, states == 2 ? filter_slowly(series, 2, values, first, bars, state,
-                                                log_densities, history)
-                                : filter_slowly(series, states == 3 ? 3 : 4, values, first, bars,
-                                                state, log_densities, history));
+/* Where the careful filter writes: one of three places. */
+typedef struct {
+    double *log_densities; /* a row per bar, `stride` apart, in the units of the returns */
+    size_t stride;
+    double *history; /* a state per bar */
+    double *sums;    /* log densities, in units of the sd, are added to these */
+} Outputs;
+
+/* Hamilton's filter, right for any values, on so many vectors of points. Each stage has a short
+ * loop of its own, which keeps more work in flight. */
+SIMD_INLINE void filter_slowly(const SeriesTarget *series, int states, size_t vectors,
+                               const double *values, int first, int bars, double *state,
+                               Outputs outputs) {
+    Regimes regimes[VECTORS];
+    Emissions emissions[VECTORS];
+    Vec densities[VECTORS][MOST_STATES], shifts[VECTORS];
+    double totals[BATCH];
+    for (size_t v = 0; v < vectors; v++) {
+        load_regimes(series, states, values + v * LANES, regimes + v);
+        load_emissions(series, regimes + v, states, emissions + v);
+    }
+    double per_unit = 1 / series->unit;
+    for (size_t t = 0; t < (size_t)bars; t++) {
+        double y = series->data->y[first + t] * per_unit;
+        for (size_t v = 0; v < vectors; v++)
+            shifts[v] = relative_densities(regimes + v, emissions + v, states, y, densities[v]);
+        for (size_t v = 0; v < vectors; v++) {
+            Vec before[MOST_STATES], after[MOST_STATES];
+            load_state(state + v * LANES, states, before);
+            transit(regimes + v, states, before, after);
+            UNROLLED for (int k = 0; k < states; k++) {
+                after[k] *= densities[v][k];
+            }
+            vec_store(totals + v * LANES, normalise(after, states));
+            store_state(state + v * LANES, states, after);
+            if (outputs.history)
+                store_state(outputs.history + t * states * BATCH + v * LANES, states, after);
+        }
+        if (outputs.history)
+            continue;
+        SIMD_NAME(take_logs)(totals, (int)vectors * LANES);
+        for (size_t v = 0; v < vectors; v++) {
+            Vec log_density = shifts[v] + vec_load(totals + v * LANES);
+            if (outputs.sums)
+                vec_store(outputs.sums + v * LANES,
+                          vec_load(outputs.sums + v * LANES) + log_density);
+            else
+                vec_store(outputs.log_densities + t * outputs.stride + v * LANES,
+                          log_density - series->log_unit);
+        }
+    }
+}
+
+static void filter_carefully(const SeriesTarget *series, int vectors, const double *values,
+                             int first, int bars, double *state, Outputs outputs) {
+    if (series->states == 2)
+        filter_slowly(series, 2, vectors, values, first, bars, state, outputs);
+    else if (series->states == 3)
+        filter_slowly(series, 3, vectors, values, first, bars, state, outputs);
+    else
+        filter_slowly(series, 4, vectors, values, first, bars, state, outputs);
 }
 
 /* Redoes from the state `before` those points of a vector that are not safe. */
 static void mend(const SeriesTarget *series, const double *values, const Ratios *ratios, int first,
                  double *before, double *state, double *results) {
-    double sums[LANES];
-    filter_carefully(series, values, first, series->data->rows - first, before, NULL, NULL, sums);
+    double sums[LANES] = {0};
+    filter_carefully(series, 1, values, first, series->data->rows - first, before,
+                     (Outputs){.sums = sums});
     vec_store(results, vec_select(ratios->safe, vec_load(results), vec_load(sums)));
     for (int k = 0; k < series->states; k++)
         store_row(state, k, vec_select(ratios->safe, load_row(state, k), load_row(before, k)));
@@ -204,18 +254,14 @@ void SIMD_NAME(regimes_filter)(const SeriesTarget *series, const double *values,
 }
 
 void SIMD_NAME(regimes_observe)(const SeriesTarget *series, const double *values, int first,
-                                int bars, double *state, double *log_densities) {
-    double unused[LANES];
-    for (int k = 0; k < BATCH; k += LANES)
-        filter_carefully(series, values + k, first, bars, state + k, log_densities + k, NULL,
-                         unused);
+                                int bars, double *state, double *log_densities, size_t stride) {
+    filter_carefully(series, VECTORS, values, first, bars, state,
+                     (Outputs){.log_densities = log_densities, .stride = stride});
 }
 
 void SIMD_NAME(regimes_record)(const SeriesTarget *series, const double *values, int first,
                                int bars, double *state, double *history) {
-    double unused[LANES];
-    for (int k = 0; k < BATCH; k += LANES)
-        filter_carefully(series, values + k, first, bars, state + k, NULL, history + k, unused);
+    filter_carefully(series, VECTORS, values, first, bars, state, (Outputs){.history = history});
 }
 
 SIMD_INLINE void smooth_bar(const Regimes *regimes, int states, Vec *later, double *filtered) {

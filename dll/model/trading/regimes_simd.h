@@ -86,26 +86,9 @@ SIMD_INLINE void load_emissions(const SeriesTarget *series, const Regimes *regim
     }
 }
 
-/* One bar of Hamilton's filter, right for any values. The bar's log density is *shift plus the log
- * of the result. */
-SIMD_INLINE Vec filter_bar(const Regimes *regimes, const Emissions *emissions, int states, double y,
-                           Vec *probability, Vec *shift) {
-    Vec logs[MOST_STATES] = {0}, predicted[MOST_STATES] = {0}, most = vec_of(-INFINITY);
-    UNROLLED for (int k = 0; k < states; k++) {
-        logs[k] = y == 0 ? emissions->at_zero[k] : log_emission(regimes, emissions, k, y);
-        most = vec_max(most, logs[k]);
-    }
-    transit(regimes, states, probability, predicted);
-    UNROLLED for (int k = 0; k < states; k++) {
-        probability[k] = predicted[k] * vec_exp_quick(vec_max(vec_of(-500), logs[k] - most));
-    }
-    *shift = most;
-    return normalise(probability, states);
-}
-
 void SIMD_NAME(regimes_filter)(const SeriesTarget *series, const double *values, int count,
                                int first, double *state, double *results);
 void SIMD_NAME(regimes_observe)(const SeriesTarget *series, const double *values, int first,
-                                int bars, double *state, double *log_densities);
+                                int bars, double *state, double *log_densities, size_t stride);
 
 #endif

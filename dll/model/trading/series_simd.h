@@ -9,7 +9,7 @@
 
 /* A recursion waits on its last result, so two vectors of points take turns. Products are brought
  * back into range after each block of bars. */
-enum { PAIR = 2, BLOCK = 16 };
+enum { PAIR = 2, BLOCK = 16, VECTORS = BATCH / LANES };
 
 SIMD_INLINE Vec load_row(const double *batch, int row) {
     return vec_load(batch + (size_t)row * BATCH);

@@ -82,29 +82,39 @@ static void copy_rows(double *to, size_t to_stride, const double *from, size_t f
         memcpy(to + j * to_stride, from + j * from_stride, count * sizeof(double));
 }
 
-static void pointwise(const Target *target, const Posterior *posterior, int first, int count,
-                      double *states, double *results) {
+/* For the draws that do not fill a batch. */
+static void observe_some(const SeriesTarget *series, const double *values, const Patch *patch,
+                         double *state, int draws, double *results, size_t stride) {
+    double densities[SCORED_BARS * BATCH];
+    for (int done = 0; done < patch->count; done += SCORED_BARS) {
+        int bars = patch->count - done < SCORED_BARS ? patch->count - done : SCORED_BARS;
+        series->kernels->observe(series, values, patch->first + done, bars, state, densities,
+                                 BATCH);
+        copy_rows(results + done * stride, stride, densities, BATCH, bars, draws);
+    }
+}
+
+static void pointwise(const Target *target, const Posterior *posterior, const Patch *patch) {
     const SeriesTarget *series = (const SeriesTarget *)target;
     size_t size = posterior_size(posterior);
     ColumnBatch values;
-    double state[MOST_STATES * BATCH], densities[SCORED_BARS * BATCH], shift = log(series->unit);
-    for (size_t draw = 0; draw < size; draw += BATCH) {
-        int draws = size - draw < BATCH ? (int)(size - draw) : BATCH;
+    double state[MOST_STATES * BATCH];
+    for (int draw = patch->first_draw; draw < patch->end_draw; draw += BATCH) {
+        int draws = patch->end_draw - draw < BATCH ? patch->end_draw - draw : BATCH;
         copy_rows(values, BATCH, posterior->values + draw, size, target->parameters, draws);
         pad_batch(values, target->parameters, draws, BATCH);
-        if (first == 0)
+        if (patch->first == 0)
             series->kernels->start(series, values, BATCH, state);
         else
-            copy_rows(state, BATCH, states + draw, size, series->states, draws);
+            copy_rows(state, BATCH, patch->state + draw, size, series->states, draws);
         pad_batch(state, series->states, draws, BATCH);
-        for (int done = 0; done < count; done += SCORED_BARS) {
-            int bars = count - done < SCORED_BARS ? count - done : SCORED_BARS;
-            series->kernels->observe(series, values, first + done, bars, state, densities);
-            for (int i = 0; i < bars * BATCH; i++)
-                densities[i] -= shift;
-            copy_rows(results + done * size + draw, size, densities, BATCH, bars, draws);
-        }
-        copy_rows(states + draw, size, state, BATCH, series->states, draws);
+        double *results = patch->results + draw;
+        if (draws == BATCH)
+            series->kernels->observe(series, values, patch->first, patch->count, state, results,
+                                     size);
+        else
+            observe_some(series, values, patch, state, draws, results, size);
+        copy_rows(patch->state + draw, size, state, BATCH, series->states, draws);
     }
 }
 
@@ -130,6 +140,7 @@ SeriesTarget *series_target_create(const Spec *spec, size_t size, int dim, int s
     double tick = spec->options[MCMC_OPTION_TICK];
     if (tick < 0)
         tick = series_infer_tick(data->y, data->rows, &series->facts);
+    series->log_unit = log(series->unit);
     series->half_tick = tick / 2 / series->unit;
     series->states = series->target.pointwise_state = states;
     series->target.parameters = 0;

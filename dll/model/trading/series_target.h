@@ -42,9 +42,10 @@ typedef struct {
      * gives the log likelihood of the returns in units of their sd. */
     void (*filter)(const SeriesTarget *series, const double *values, int count, int first,
                    double *state, double *log_likelihoods);
-    /* Carries it over some bars and gives each one's log density, at [bar * BATCH + k]. */
+    /* Carries it over some bars and gives each one's log density, in the units of the
+     * returns, at [bar * stride + k]. */
     void (*observe)(const SeriesTarget *series, const double *values, int first, int bars,
-                    double *state, double *log_densities);
+                    double *state, double *log_densities, size_t stride);
 
     /* These three look past the last bar. The first moves `state` and `moments` one bar on. */
     void (*advance)(const SeriesTarget *series, const double *values, double *state,
@@ -60,7 +61,8 @@ struct SeriesTarget {
     const SeriesKernels *kernels;
     Dataset *data;
     SeriesFacts facts;
-    double unit;      /* the data's sd */
+    double unit; /* the data's sd */
+    double log_unit;
     double half_tick; /* in that unit; 0 for the plain density */
     int states;       /* numbers in a state */
     Prior priors[MOST_SERIES_COLUMNS];

@@ -60,22 +60,22 @@ static double log_size_density(const TradesTarget *trades, double result) {
 }
 
 /* The first win and the first loss of a call take the logs; later trades differ by a constant. */
-static void pointwise(const Target *target, const Posterior *posterior, int first, int count,
-                      __attribute__((unused)) double *state, double *results) {
+static void pointwise(const Target *target, const Posterior *posterior, const Patch *patch) {
     const TradesTarget *trades = (const TradesTarget *)target;
     const double *rate = posterior_column(posterior, TRADES_WIN_RATE), *known[SIDES] = {0};
     double known_density[SIDES] = {0};
-    size_t draws = posterior_size(posterior);
-    for (int i = 0; i < count; i++, results += draws) {
-        double result = trades->data->y[first + i], density = log_size_density(trades, result);
+    int draws = posterior_size(posterior);
+    double *results = patch->results;
+    for (int i = 0; i < patch->count; i++, results += draws) {
+        double result = trades->data->y[patch->first + i],
+               density = log_size_density(trades, result);
         int side = result > 0;
         if (known[side]) {
-            for (size_t draw = 0; draw < draws; draw++)
-                results[draw] = known[side][draw] + (density - known_density[side]);
+            SIMD_PICK(target->isa, trades_shift)
+            (known[side], draws, density - known_density[side], results);
             continue;
         }
-        for (size_t draw = 0; draw < draws; draw++)
-            results[draw] = density + log(side == WINS ? rate[draw] : 1 - rate[draw]);
+        SIMD_PICK(target->isa, trades_log_chances)(rate, draws, side == WINS, density, results);
         known[side] = results;
         known_density[side] = density;
     }

@@ -47,4 +47,10 @@ Job *edge_job(Posterior *posterior, Error *error);
 Job *drawdown_job(Posterior *posterior, int trades, double size, const double *probabilities,
                   int count, Error *error);
 
+/* These write whole vectors: `shift` plus the log chance of a win or a loss, and plus each value.
+ */
+SIMD_DECLARE(void, trades_log_chances,
+             (const double *rates, int count, bool won, double shift, double *results));
+SIMD_DECLARE(void, trades_shift, (const double *values, int count, double shift, double *results));
+
 #endif
