@@ -286,7 +286,7 @@ enum mcmc_info {
     MCMC_INFO_CHAINS = 2,
     MCMC_INFO_DRAWS = 3,          /* per chain */
     MCMC_INFO_COLUMNS = 4,        /* parameters, then derived quantities */
-    MCMC_INFO_CALLS = 5,          /* density calls, warm-up included */
+    MCMC_INFO_CALLS = 5,          /* of the density or its gradient, warm-up included */
     MCMC_INFO_WARMUP_CALLS = 6,   /* the part of them spent in warm-up */
     MCMC_INFO_ITERATIONS = 7,     /* over all chains, warm-up included */
     MCMC_INFO_NAN_CALLS = 8,      /* calls that gave NaN */

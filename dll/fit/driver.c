@@ -20,6 +20,7 @@ bool driver_init(Driver *driver, const Target *target, const SamplerSettings *se
     size_t columns = target->ops->columns ? (size_t)target->names.count * BATCH : 0;
     for (int i = 0; !driver->arena.failed && i < driver->chains; i++) {
         pieces_provide(&driver->lanes[i].pieces, target, 1, &driver->arena);
+        driver->lanes[i].gradient = arena_doubles(&driver->arena, target->dim);
         driver->lanes[i].columns = arena_doubles(&driver->arena, columns);
     }
     if (driver->arena.failed)
@@ -117,6 +118,10 @@ static void drive_chain(Driver *driver, int chain, double calls) {
         Request request = serve(driver, chain);
         if (request.kind != REQUEST_IDLE)
             lane->calls += request.count > 1 ? request.count : 1;
+        if (request.kind == REQUEST_GRADIENT) {
+            driver->target->ops->gradient(driver->target, request.points, lane->gradient);
+            sampler_tell_gradient(driver->sampler, chain, lane->gradient);
+        }
         if (request.kind != REQUEST_DENSITY)
             continue;
         double results[BATCH];

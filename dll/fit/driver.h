@@ -10,6 +10,7 @@
 typedef struct {
     atomic_bool taken; /* by a thread, which alone may use the rest */
     Pieces pieces;
+    double *gradient;
     double *columns; /* a batch */
     int stored;      /* draws */
     double calls;    /* in this slice */

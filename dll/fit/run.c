@@ -208,14 +208,9 @@ static bool can_double(const Run *run) {
     const Result *result = &run->result;
     double cost = sampler_call_cost(run->driver.sampler);
     double work = 2 * (double)(result->report.calls - result->report.warmup_calls) * cost;
-    return !result->verdict.hopeless && run->checks < CHECK_LIMIT &&
+    return !result->verdict.hopeless && !result->report.divergences && run->checks < CHECK_LIMIT &&
            2 * result->posterior->draws <= most_draws(run->target, run->settings.chains) &&
            (run->checks < LEAST_CHECKS || work < SAMPLING_BUDGET);
-}
-
-static bool is_mixing_badly(const Result *result) {
-    return !result->verdict.hopeless &&
-           result->verdict.effective_draws < 0.2 * posterior_size(result->posterior);
 }
 
 static bool resume_warmup(Run *run) {
@@ -239,7 +234,9 @@ static bool end_judging(Run *run) {
     run->passes = result->verdict.converged ? run->passes + 1 : 0;
     bool never_failed = run->passes == ++run->checks;
     bool trusted = run->passes >= result->report.passes && (never_failed || run->passes >= 2);
-    if (run->settings.draws < 0 && is_mixing_badly(result) && sampler_retune(run->driver.sampler))
+    double efficiency = result->verdict.effective_draws / posterior_size(result->posterior);
+    if (run->settings.draws < 0 && !result->verdict.hopeless &&
+        sampler_retune(run->driver.sampler, efficiency))
         return resume_warmup(run);
     if (run->settings.draws < 0 && !trusted) {
         if (can_double(run))

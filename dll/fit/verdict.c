@@ -93,6 +93,12 @@ static bool find_fault(const Posterior *posterior, const ColumnSummary *summarie
                           "part of the posterior, at %s. Mend the overflow there; if that is "
                           "a true limit, return -inf beyond it or declare a bound.",
                           point);
+    } else if (report->divergences > 0) {
+        *verdict =
+            refuse(false,
+                   "%lld moves diverged, so the draws may miss a narrow part of the posterior. "
+                   "Allow a longer warm-up, or use firmer priors or a non-centred model.",
+                   (long long)report->divergences);
     } else if (posterior->draws < LEAST_DRAWS) {
         *verdict = refuse(false, "too few draws (%d in each chain) to judge. Draw more.",
                           posterior->draws);

@@ -4,8 +4,8 @@
 
 void bend_init(Bend *bend, int dim, Arena *arena) {
     bend->driver = -1;
-    factor_init(&bend->factor, dim <= BEND_LIMIT ? dim : 0, arena);
-    factor_init(&bend->inverse, bend->factor.dim, arena);
+    factor_init(&bend->factor, dim <= BEND_LIMIT ? dim : 0, true, arena);
+    factor_init(&bend->inverse, bend->factor.dim, true, arena);
 }
 
 void bend_copy(Bend *to, const Bend *from) {

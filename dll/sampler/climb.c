@@ -14,9 +14,9 @@
 enum { ROUND_LIMIT = 150, DIAGONAL_ROUND_LIMIT = 48, IDLE_LIMIT = 42, BACKTRACK_LIMIT = 8 };
 enum { GROWING = 1, SHRINKING = -1, CAPPED = 2 };
 
-static void peak_init(Peak *peak, int dim, Arena *arena) {
+static void peak_init(Peak *peak, int dim, bool dense, Arena *arena) {
     peak->point = arena_doubles(arena, dim);
-    factor_init(&peak->axes, dim, arena);
+    factor_init(&peak->axes, dim, dense, arena);
 }
 
 static void peak_copy(Peak *to, const Peak *from) {
@@ -26,12 +26,12 @@ static void peak_copy(Peak *to, const Peak *from) {
     to->log_mass = from->log_mass;
 }
 
-void climb_init(Climb *climb, int dim, Arena *arena) {
-    peak_init(&climb->here, dim, arena);
-    peak_init(&climb->best, dim, arena);
-    peak_init(&climb->first, dim, arena);
-    factor_init(&climb->curvature, dim, arena);
-    factor_init(&climb->update, dim, arena);
+void climb_init(Climb *climb, int dim, bool dense, Arena *arena) {
+    peak_init(&climb->here, dim, dense, arena);
+    peak_init(&climb->best, dim, dense, arena);
+    peak_init(&climb->first, dim, dense, arena);
+    factor_init(&climb->curvature, dim, dense, arena);
+    factor_init(&climb->update, dim, dense, arena);
     double **vectors[] = {&climb->ahead, &climb->behind, &climb->gradient, &climb->step,
                           &climb->column};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
@@ -170,8 +170,8 @@ static bool whiten_axes(Climb *climb, int dim) {
 }
 
 /* The Newton step, cut to the reach that earlier successes have earned. */
-static void plan_step(Climb *climb, const double *widths, int dim) {
-    factor_apply(&climb->here.axes, climb->gradient, climb->step);
+static void plan_step(Climb *climb, Isa isa, const double *widths, int dim) {
+    factor_apply(&climb->here.axes, isa, climb->gradient, climb->step);
     double longest = 0;
     for (int j = 0; j < dim; j++) {
         double span = fmax(widths[j], PROBE * factor_row_norm(&climb->here.axes, j));
@@ -332,7 +332,7 @@ bool climb_run(Climb *climb, Walker *walker, const double *widths, const Mixture
                 break;
             climb->gain = 0;
             if (dot(climb->gradient, climb->gradient, dim) * climb->unit > ARRIVED) {
-                plan_step(climb, widths, dim);
+                plan_step(climb, walker->isa, widths, dim);
                 AWAIT(climb, take_step(climb, walker));
             }
             if (review_round(climb, dim))

@@ -38,7 +38,7 @@ typedef struct {
     bool settled, crossed, whitened;
 } Climb;
 
-void climb_init(Climb *climb, int dim, Arena *arena);
+void climb_init(Climb *climb, int dim, bool dense, Arena *arena);
 
 /* Set `here.point`, `here.log_density` and `here.axes` first. `widths` bound the first step. */
 bool climb_run(Climb *climb, Walker *walker, const double *widths, const Mixture *known);

@@ -6,6 +6,8 @@
 
 enum { LEAST_TUNING = 20 }; /* iterations of warm-up; with fewer, the widths stay as given */
 
+enum { LEAST_TRAJECTORY_DIM = 12 };
+
 Tuning *tuning_retain(Tuning *tuning) {
     if (tuning)
         owners_add(&tuning->owners);
@@ -26,10 +28,12 @@ static bool create_tuning(Sampler *sampler, const Tuning *previous) {
         return false;
     tuning->kind = target->kind;
     sampler->mixture = &tuning->mixture;
-    mixture_init(sampler->mixture, target->dim, target->isa, &tuning->arena);
+    mixture_init(sampler->mixture, target->dim, has_dense_factors(target), target->isa,
+                 &tuning->arena);
     if (tuning->arena.failed)
         return false;
     if (previous && previous->kind == target->kind && previous->mixture.dim == target->dim &&
+        previous->mixture.components->factor.dense == has_dense_factors(target) &&
         sampler->settings.method == MCMC_METHOD_AUTO) {
         mixture_copy(sampler->mixture, &previous->mixture);
         tuning->plan = previous->plan;
@@ -46,9 +50,14 @@ static void allocate_warmup(Sampler *sampler) {
     warmup->tally.jumps = arena_doubles(arena, (size_t)MOVE_KINDS * dim);
     warmup->scout.point = arena_doubles(arena, dim);
 
-    climb_init(&warmup->climb, dim, arena);
+    climb_init(&warmup->climb, dim, has_dense_factors(sampler->target), arena);
     fence_init(&warmup->fence, dim, arena);
     sampler->plan.global.fence = sampler->target->ops->log_density ? NULL : &warmup->fence.box;
+}
+
+/* A path can run far out, which the caller's code may not survive. */
+static bool allows_trajectories(const Target *target) {
+    return target->ops->log_density && target->dim >= LEAST_TRAJECTORY_DIM;
 }
 
 static void allocate_chains(Sampler *sampler) {
@@ -60,9 +69,11 @@ static void allocate_chains(Sampler *sampler) {
         chain->index = i;
         walker_init(&chain->walker, dim, sampler->target->isa, rng_start(sampler->settings.seed, i),
                     arena);
+
         walk_init(&chain->walk, dim, arena);
         edge_init(&chain->edge, dim, arena);
         chain->target_points = arena_doubles(arena, (size_t)dim * BATCH);
+        chain->target_point = arena_doubles(arena, dim);
         chain->draws = arena_doubles(arena, (size_t)dim * BATCH);
     }
 }
@@ -102,6 +113,11 @@ static void plan_untuned(Sampler *sampler) {
     memcpy(plan->widths, sampler->spans, target->dim * sizeof(double));
     plan->leap_widths = sampler->settings.widths;
     plan->lanes = target->lanes;
+    plan->trajectory = (TrajectoryPlan){.allowed = allows_trajectories(target),
+                                        .has_gradient = target->ops->gradient,
+                                        .lanes = fmin(target->lanes, 4)};
+
+    plan->bendable = target->dim <= BEND_LIMIT;
     plan->costly = target->cost > 300;
     plan->global.batch = target->cost > 2e6 ? MAX_LANES : BATCH;
 }

@@ -4,9 +4,12 @@
 #include <string.h>
 
 #include "math/linalg.h"
+#include "math/matrix.h"
 
-void factor_init(Factor *factor, int dim, Arena *arena) {
-    *factor = (Factor){dim, dim <= DENSE_LIMIT, NULL};
+enum { BAND = 8 };
+
+void factor_init(Factor *factor, int dim, bool dense, Arena *arena) {
+    *factor = (Factor){dim, dense, NULL};
     factor->cells = arena_doubles(arena, factor_cells(factor));
 }
 
@@ -93,8 +96,29 @@ void factor_column(const Factor *factor, int column, double *values) {
         values[i] = *cell(factor, i, column);
 }
 
-void factor_apply(const Factor *factor, const double *vector, double *product) {
-    for (int i = 0; i < factor->dim; i++)
-        product[i] =
-            factor->dense ? dot(cell(factor, i, 0), vector, i + 1) : factor->cells[i] * vector[i];
+/* Rows from `first` on, without the zeros to the right of them all. */
+static Matrix band(const Factor *factor, int first) {
+    int end = first + BAND < factor->dim ? first + BAND : factor->dim;
+    return (Matrix){cell(factor, first, 0), end - first, end, factor->dim};
+}
+
+void factor_apply(const Factor *factor, Isa isa, const double *vector, double *product) {
+    for (int i = 0; !factor->dense && i < factor->dim; i++)
+        product[i] = factor->cells[i] * vector[i];
+    for (int first = 0; factor->dense && first < factor->dim; first += BAND) {
+        Matrix rows = band(factor, first);
+        SIMD_PICK(isa, matrix_apply)(&rows, vector, product + first);
+    }
+}
+
+void factor_apply_transposed(const Factor *factor, Isa isa, const double *vector, double *product) {
+    if (!factor->dense) {
+        factor_apply(factor, isa, vector, product);
+        return;
+    }
+    memset(product, 0, factor->dim * sizeof(double));
+    for (int first = 0; first < factor->dim; first += BAND) {
+        Matrix rows = band(factor, first);
+        SIMD_PICK(isa, matrix_add_rows)(&rows, vector + first, product);
+    }
 }

@@ -1,12 +1,16 @@
-/* A lower-triangular square root of a covariance. Past DENSE_LIMIT dimensions it is diagonal, so
+/* A lower-triangular square root of a covariance. In many dimensions it may be diagonal, so
  * that time and memory stay linear. */
 #ifndef SAMPLER_FACTOR_H
 #define SAMPLER_FACTOR_H
 
-#include "base/memory.h"
-#include "math/isa.h"
+#include "contract/target.h"
 
+/* Past this many dimensions, a covariance is too costly to learn unless the model gives one. */
 enum { DENSE_LIMIT = 256 };
+
+static inline bool has_dense_factors(const Target *target) {
+    return target->dim <= DENSE_LIMIT || target->covariance;
+}
 
 typedef struct {
     int dim;
@@ -22,7 +26,7 @@ static inline double *factor_diagonal(const Factor *factor, int j) {
     return factor->cells + (size_t)j * (factor->dense ? factor->dim + 1 : 1);
 }
 
-void factor_init(Factor *factor, int dim, Arena *arena);
+void factor_init(Factor *factor, int dim, bool dense, Arena *arena);
 void factor_copy(Factor *to, const Factor *from);
 void factor_set_diagonal(Factor *factor, const double *diagonal);
 /* Replaces a covariance by its factor; false if it is not positive definite. */
@@ -37,7 +41,8 @@ double factor_row_norm(const Factor *factor, int j);
 double factor_column_norm(const Factor *factor, int column);
 void factor_column(const Factor *factor, int column, double *values);
 /* product = factor * vector */
-void factor_apply(const Factor *factor, const double *vector, double *product);
+void factor_apply(const Factor *factor, Isa isa, const double *vector, double *product);
+void factor_apply_transposed(const Factor *factor, Isa isa, const double *vector, double *product);
 
 /* The same for a batch; the product may overwrite it. */
 SIMD_DECLARE(void, factor_apply_batch,

@@ -75,7 +75,7 @@ static void start_ellipse(Global *global, Walker *walker, const Mixture *mixture
     const Component *component = ellipse->component = locate(global, walker, mixture, &radii);
     double to_normal = sqrt(radii.z2[0] / radii.y2[0]);
     walker_normals(walker, ellipse->normals);
-    factor_apply(&component->factor, ellipse->normals, ellipse->across);
+    factor_apply(&component->factor, walker->isa, ellipse->normals, ellipse->across);
     ellipse->z2 = radii.z2[0];
     ellipse->partner2 = dot(ellipse->normals, ellipse->normals, walker->dim);
     ellipse->cross = 0;

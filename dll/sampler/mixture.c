@@ -12,14 +12,14 @@ Radial radial_make(int dim, double tail) {
     return (Radial){dim, tail / dim, slope * dim / tail, log(slope)};
 }
 
-void mixture_init(Mixture *mixture, int dim, Isa isa, Arena *arena) {
+void mixture_init(Mixture *mixture, int dim, bool dense, Isa isa, Arena *arena) {
     *mixture = (Mixture){.dim = dim, .capacity = dim <= 32 ? MAX_COMPONENTS : 4, .isa = isa};
     bend_init(&mixture->bend, dim, arena);
     for (int i = 0; i < mixture->capacity; i++) {
         Component *component = &mixture->components[i];
         component->centre = arena_doubles(arena, dim);
-        factor_init(&component->factor, dim, arena);
-        factor_init(&component->inverse, dim, arena);
+        factor_init(&component->factor, dim, dense, arena);
+        factor_init(&component->inverse, dim, dense, arena);
     }
 }
 

@@ -45,7 +45,7 @@ typedef struct {
 double lightest_tail(int dim);
 Radial radial_make(int dim, double tail);
 
-void mixture_init(Mixture *mixture, int dim, Isa isa, Arena *arena);
+void mixture_init(Mixture *mixture, int dim, bool dense, Isa isa, Arena *arena);
 void mixture_clear(Mixture *mixture);
 void mixture_copy(Mixture *to, const Mixture *from);
 /* Adds a component with the lightest tail and an equal share. There must be room. */

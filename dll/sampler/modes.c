@@ -88,7 +88,7 @@ bool find_modes(Sampler *sampler) {
         }
         drop_slight_modes(sampler);
         plan_first(&sampler->plan, sampler->mixture);
-        warmup->scout.rays_left = sampler->plan.chances[MOVE_LEAP] > 0 ? scout_rays(sampler) : 0;
+        warmup->scout.rays_left = sampler->plan.leap_chance > 0 ? scout_rays(sampler) : 0;
         while (warmup->scout.rays_left > 0 && may_climb_again(sampler)) {
             sampler->chains->task = TASK_SCOUT;
             YIELD(&warmup->search);

@@ -7,6 +7,8 @@
 #define WIDTH_IN_SDS 2.5
 #define NECK_SWEEPS 4 /* in each iteration */
 
+enum { MOST_DIVERGENT_WINDOWS = 3 };
+
 #define LEAP_CALLS 0.4 /* spent on leaps in each iteration after warm-up */
 
 static void set_widths(Plan *plan, const Mixture *mixture) {
@@ -22,7 +24,7 @@ static void set_leaps(Plan *plan, const Mixture *mixture, bool final) {
     for (int j = 0; plan->leap_widths && j < mixture->dim; j++)
         reach = fmax(reach, plan->leap_widths[j] / factor_row_norm(factor, j));
     plan->leap_tries = (int)fmin(fmax(2 * log(reach / 4), 1), 12);
-    plan->chances[MOVE_LEAP] = reach < 3 ? 0 : final ? LEAP_CALLS / (plan->leap_tries + 1) : 1;
+    plan->leap_chance = reach < 3 ? 0 : final ? LEAP_CALLS / (plan->leap_tries + 1) : 1;
 }
 
 /* Spare lanes let the ellipse ask ahead, at the price of calls that turn out not to be needed. */
@@ -35,6 +37,9 @@ void plan_first(Plan *plan, const Mixture *mixture) {
     plan->moves = 1;
     plan->chances[MOVE_GLOBAL] = 0.94;
     plan->chances[MOVE_AXIS] = plan->chances[MOVE_COORDINATE] = 0.03;
+    plan->chances[MOVE_TRAJECTORY] = 0;
+    plan->trajectory.step = 1.2 * pow(mixture->dim, -0.25);
+    plan->trajectory.acceptance = 0.8;
     plan->global.tries = 2;
     set_lookahead(plan, false);
     plan->global.arc = 2 * PI;
@@ -47,12 +52,17 @@ bool plan_has_neck(const Plan *plan) {
     return plan->funnel && plan->hit_rate < 0.85;
 }
 
-bool plan_is_easy(const Plan *plan) {
-    return plan->hit_rate > 0.3 && !(plan->wary && plan->hit_rate < 0.8) && !plan_has_neck(plan);
+double plan_easy_hit_rate(const Plan *plan) {
+    return plan->trajectory.has_gradient && plan->trajectory.allowed ? 0.45 : 0.3;
 }
 
-static double questions_per_move(const Tally *tally, MoveKind kind) {
-    return (tally->questions[kind] + 6) / (tally->moves[kind] + 1);
+bool plan_is_easy(const Plan *plan) {
+    return plan->hit_rate > plan_easy_hit_rate(plan) && !(plan->wary && plan->hit_rate < 0.8) &&
+           !plan_has_neck(plan);
+}
+
+static double effort_per_move(const Tally *tally, MoveKind kind) {
+    return (tally->efforts[kind] + 6) / (tally->moves[kind] + 1);
 }
 
 /* The squared jump per move, in variances. The harmonic mean over coordinates heeds the slowest;
@@ -69,21 +79,66 @@ static double progress_per_move(const Tally *tally, MoveKind kind, int dim) {
     return WIDTH_IN_SDS * WIDTH_IN_SDS * dim / inverse / tally->moves[kind];
 }
 
-/* Calls go mostly to the kind that makes most of them. The others keep a part, since they reach
- * places that the mixture misses, which no average jump shows. */
-static void share_calls(const Plan *plan, const Tally *tally, int dim, bool final, double *calls) {
-    double miss = 1 - plan->hit_rate;
-    double floor = plan_is_easy(plan) ? 0.005 + 0.15 * miss * miss : final ? 0.05 : 0.12;
-    double merits[MOVE_LEAP], total = 0;
-    for (MoveKind kind = 0; kind < MOVE_LEAP; kind++) {
-        double rate = progress_per_move(tally, kind, dim) / questions_per_move(tally, kind);
+bool plan_needs_trajectories(const Plan *plan) {
+    return plan->funnel && !plan->bendable && plan->trajectory.allowed;
+}
+
+bool plan_follows_gradient(const Plan *plan) {
+    return plan->leader == MOVE_TRAJECTORY;
+}
+
+/* Differences take a call for each dimension, which pays only where the mixture is of little use.
+ */
+static bool may_follow_gradient(const Plan *plan) {
+    if (plan->funnel)
+        return plan_needs_trajectories(plan) && plan_has_neck(plan);
+    return plan->trajectory.allowed && !plan_is_easy(plan) &&
+           (plan->trajectory.has_gradient || plan->hit_rate < 0.03);
+}
+
+/* A kind that has not been tried yet gets the benefit of the doubt. */
+static double weigh_kinds(Plan *plan, const Tally *tally, int dim, int kinds, double *merits) {
+    double total = 0;
+    plan->leader = MOVE_GLOBAL;
+    for (MoveKind kind = 0; (int)kind < kinds; kind++) {
+        double rate = progress_per_move(tally, kind, dim) / effort_per_move(tally, kind);
         merits[kind] = plan_is_easy(plan) ? kind == MOVE_GLOBAL : rate * rate + 1e-100;
+        if (kind == MOVE_TRAJECTORY && plan->funnel)
+            merits[kind] = 100 * total;
+        plan->leader = merits[kind] > merits[plan->leader] ? kind : plan->leader;
+        if (kind == MOVE_TRAJECTORY && tally->moves[kind] == 0 && !plan->funnel)
+            merits[kind] = total;
         total += merits[kind];
     }
-    for (MoveKind kind = 0; kind < MOVE_LEAP; kind++)
-        calls[kind] = floor + (1 - MOVE_LEAP * floor) * merits[kind] / total;
-    if (final && plan_has_neck(plan))
+    return total;
+}
+
+/* Calls go mostly to the kind that makes most of them. The slices keep a part, since they reach
+ * places that the mixture misses, which no average jump shows. */
+static void share_calls(Plan *plan, const Tally *tally, int dim, bool final, double *calls) {
+    double miss = 1 - plan->hit_rate, merits[MOVE_KINDS];
+    double floor = plan_is_easy(plan) ? 0.005 + 0.15 * miss * miss : final ? 0.05 : 0.12;
+    int kinds = may_follow_gradient(plan) ? MOVE_KINDS : MOVE_TRAJECTORY;
+    double total = weigh_kinds(plan, tally, dim, kinds, merits);
+    if (final && (!plan_follows_gradient(plan) || tally->trajectory.divergences > 0 ||
+                  tally->trajectory.moves == 0))
+        total = weigh_kinds(plan, tally, dim, kinds = MOVE_TRAJECTORY, merits);
+    for (int kind = 0; kind < MOVE_KINDS; kind++)
+        calls[kind] = kind < kinds ? floor + (1 - kinds * floor) * merits[kind] / total : 0;
+    if (final && plan_has_neck(plan) && !plan_follows_gradient(plan))
         calls[MOVE_COORDINATE] += 4;
+}
+
+/* A path that diverges has met a place that trajectories cannot enter, unless it was only trying
+ * out its step, as in their first window. */
+static void revise_trajectory(Plan *plan, const TrajectoryTally *tally) {
+    TrajectoryPlan *trajectory = &plan->trajectory;
+    trajectory->step = fmin(trajectory->step * exp(tally->log_growth), 1.5);
+    if (tally->divergences > 0 && plan->divergent_windows++ > 0) {
+        trajectory->acceptance = 1 - (1 - trajectory->acceptance) / 3;
+        trajectory->step /= 2;
+    }
+    trajectory->allowed &= plan->divergent_windows < MOST_DIVERGENT_WINDOWS;
 }
 
 static void revise_global(Plan *plan, const GlobalTally *tally, bool final) {
@@ -95,21 +150,35 @@ static void revise_global(Plan *plan, const GlobalTally *tally, bool final) {
             fmin(fmax(7 * sqrt(tally->squared_angles / tally->ellipses), 1e-3), 2 * PI);
 }
 
+/* An independent draw jumps by 2 variances; aim for half of that in each iteration. A neck must be
+ * entered often enough for the verdict to see it, which with no bend's help takes a trajectory or a
+ * sweep of the coordinates in each iteration, whatever that costs. */
+static int count_moves(const Plan *plan, int dim, double progress, int most_moves, bool final) {
+    double wanted = 1 / (progress + 1e-9), least = 1;
+    if (final && plan_has_neck(plan) && plan_follows_gradient(plan)) {
+        least = ceil(1 / plan->chances[MOVE_TRAJECTORY]);
+    } else if (final && plan_has_neck(plan)) {
+        wanted = fmax(wanted, NECK_SWEEPS * dim);
+        least = plan->bendable ? 1 : dim;
+    }
+    return (int)fmax(fmin(wanted, most_moves), least);
+}
+
 void plan_revise(Plan *plan, const Mixture *mixture, const Tally *tally, int most_moves,
                  bool final) {
     revise_global(plan, &tally->global, final);
-    double calls[MOVE_LEAP], total = 0, progress = 0;
+    revise_trajectory(plan, &tally->trajectory);
+    double calls[MOVE_KINDS], total = 0, progress = 0;
     share_calls(plan, tally, mixture->dim, final, calls);
-    for (MoveKind kind = 0; kind < MOVE_LEAP; kind++)
-        total += plan->chances[kind] = calls[kind] / questions_per_move(tally, kind);
-    for (MoveKind kind = 0; kind < MOVE_LEAP; kind++) {
+    for (MoveKind kind = 0; kind < MOVE_KINDS; kind++)
+        total += plan->chances[kind] = calls[kind] / effort_per_move(tally, kind);
+    for (MoveKind kind = 0; kind < MOVE_KINDS; kind++) {
         plan->chances[kind] /= total;
         progress += plan->chances[kind] * progress_per_move(tally, kind, mixture->dim);
     }
-    /* An independent draw jumps by 2 variances; aim for half of that in each iteration. */
-    double moves =
-        fmax(1 / (progress + 1e-9), plan_has_neck(plan) ? NECK_SWEEPS * mixture->dim : 1);
-    plan->moves = (int)fmax(fmin(moves, most_moves), 1);
+    plan->effort = 1 / total;
+
+    plan->moves = count_moves(plan, mixture->dim, progress, most_moves, final);
     set_widths(plan, mixture);
     set_leaps(plan, mixture, final);
 }

@@ -28,7 +28,8 @@ static int count_batches(const Samples *const *sets, int chains) {
     return batches;
 }
 
-static void refit_init(Refit *refit, const Window *window, int dim, bool bent, Arena *arena) {
+static void refit_init(Refit *refit, const Window *window, int dim, bool dense, bool bent,
+                       Arena *arena) {
     int capacity = BATCH * (int)fmax(count_batches(window->visited, window->chains),
                                      count_batches(window->proposed, window->chains));
     refit->points = arena_alloc(arena, capacity / BATCH, sizeof *refit->points);
@@ -43,7 +44,7 @@ static void refit_init(Refit *refit, const Window *window, int dim, bool bent, A
     bend_init(&refit->trial, dim, arena);
     for (int half = 0; half < 2; half++) {
         refit->halves[half].first = arena_doubles(arena, dim);
-        factor_init(&refit->halves[half].second, dim, arena);
+        factor_init(&refit->halves[half].second, dim, dense, arena);
     }
 }
 
@@ -171,9 +172,9 @@ static double shrinkage(double signal, double noise, double count, Change *chang
     return kept;
 }
 
-static void move_centre(Refit *refit, Component *component, double kept) {
+static void move_centre(Refit *refit, Isa isa, Component *component, double kept) {
     int dim = component->factor.dim;
-    factor_apply(&component->factor, refit->halves[0].first, refit->y);
+    factor_apply(&component->factor, isa, refit->halves[0].first, refit->y);
     for (int j = 0; j < dim; j++)
         component->centre[j] += kept * refit->y[j];
 }
@@ -199,7 +200,7 @@ static Change fit_shape(Refit *refit, Isa isa, Component *component) {
     if (!isfinite(shift2 + all_squares(shape)))
         return change;
     double kept = shrinkage(shift2 / 2, dot(error->first, error->first, dim) / 2, dim, &change);
-    move_centre(refit, component, kept);
+    move_centre(refit, isa, component, kept);
     if (kept * shift2 > 1 + dim / 4.0)
         return change; /* moments about so wrong a centre say little of the shape */
     for (int i = 0; i < dim; i++)
@@ -347,6 +348,7 @@ static Change fit_window(Refit *refit, Mixture *mixture, const Window *window, b
 
 Change refit_mixture(Mixture *mixture, const Window *window, bool reshape, Arena *workspace) {
     Refit refit = {0};
-    refit_init(&refit, window, mixture->dim, reshape || mixture->bend.driver >= 0, workspace);
+    refit_init(&refit, window, mixture->dim, mixture->components->factor.dense,
+               reshape || mixture->bend.driver >= 0, workspace);
     return workspace->failed ? (Change){0} : fit_window(&refit, mixture, window, reshape);
 }

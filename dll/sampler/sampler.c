@@ -20,6 +20,12 @@ static Request pose_question(const Sampler *sampler, Chain *chain) {
     const double *points = leave_space(sampler, chain, walker->asked, walker->count);
     chain->outside = walker->barred |
                      SIMD_PICK(walker->isa, space_outside)(&sampler->space, points, walker->count);
+    if (walker->wants_gradient && !chain->outside) {
+        batch_get(points, 0, chain->target_point, walker->dim);
+        return (Request){.kind = REQUEST_GRADIENT, .points = chain->target_point, .count = 1};
+    }
+    if (walker->wants_gradient)
+        walker->gradient[0] = NAN;
     if (!chain->outside)
         return (Request){.kind = REQUEST_DENSITY, .points = points, .count = walker->count};
     int count = 0;
@@ -87,6 +93,14 @@ void sampler_tell(Sampler *sampler, int index, const double *log_densities) {
         edge_note(&chain->edge, walker);
 }
 
+void sampler_tell_gradient(Sampler *sampler, int index, const double *gradient) {
+    Chain *chain = &sampler->chains[index];
+    Walker *walker = &chain->walker;
+    for (int j = 0; j < walker->dim; j++)
+        walker->gradient[j] = gradient[j] / space_slope(&sampler->space, j, chain->target_point[j]);
+    chain->calls++;
+}
+
 int64_t total_calls(const Sampler *sampler) {
     int64_t calls = 0;
     for (int i = 0; i < sampler->settings.chains; i++)
@@ -119,7 +133,7 @@ void sampler_halt(Sampler *sampler, int index) {
 static double calls_per_iteration(const Sampler *sampler) {
     const Plan *plan = &sampler->plan;
     if (plan->method == MCMC_METHOD_AUTO)
-        return plan->moves * (plan_is_easy(plan) ? 1.5 : 5);
+        return plan->moves * (plan_is_easy(plan) ? 1.5 : fmax(plan->effort, 5));
     if (plan->method == MCMC_METHOD_METROPOLIS)
         return 1;
     return 6.0 * (plan->method == MCMC_METHOD_HYPERRECTANGLE ? 1 : sampler->target->dim) + 1;
@@ -150,7 +164,7 @@ double sampler_calls_left(const Sampler *sampler) {
 
 double batch_call_cost(const Target *target) {
     double dim = target->dim;
-    return target->cost + 15 + 4 * dim + (dim <= DENSE_LIMIT ? 0.04 * dim * dim : 0);
+    return target->cost + 15 + 4 * dim + (has_dense_factors(target) ? 0.04 * dim * dim : 0);
 }
 
 /* Calls that are not in full batches pay for idle lanes, and for scalar work around them. */
@@ -159,6 +173,8 @@ double sampler_call_cost(const Sampler *sampler) {
     double least = batch_call_cost(target);
     if (sampler->plan.method == MCMC_METHOD_AUTO && plan_is_easy(&sampler->plan))
         return least;
+    if (plan_follows_gradient(&sampler->plan) && !sampler->plan.trajectory.has_gradient)
+        return 1.3 * least;
     return fmin(target->lanes, 3) * target->cost + 4 * (least - target->cost);
 }
 
@@ -177,6 +193,7 @@ SamplerReport sampler_report(Sampler *sampler) {
     for (Chain *c = sampler->chains; c < sampler->chains + sampler->settings.chains; c++) {
         report.iterations += sampler->warmup.spent + c->proposed;
         report.nan_calls += c->nan_calls;
+        report.divergences += c->walk.measuring ? 0 : (int64_t)c->walk.trajectory.tally.divergences;
         report.accepted += c->accepted;
         report.proposed += c->proposed;
         report.coarse |= fabs(c->kept.origin) > COARSE_DENSITY;

@@ -37,22 +37,25 @@ Sampler *sampler_create(const Target *target, const SamplerSettings *settings, E
 void sampler_destroy(Sampler *sampler);
 
 typedef struct {
-    enum { REQUEST_IDLE, REQUEST_DENSITY, REQUEST_DRAWS, REQUEST_FAILED } kind;
-    const double *points; /* a batch in the target's coordinates */
-    int count;            /* may be 0 for REQUEST_DENSITY */
+    enum { REQUEST_IDLE, REQUEST_DENSITY, REQUEST_GRADIENT, REQUEST_DRAWS, REQUEST_FAILED } kind;
+    const double
+        *points;    /* in the target's coordinates: a batch, or for a gradient a plain point */
+    int count;      /* may be 0 for REQUEST_DENSITY */
     int first_draw; /* REQUEST_DRAWS: a multiple of BATCH; a partial batch comes again, fuller */
     const Error *failure; /* REQUEST_FAILED; `points` shows where */
 } Request;
 
-/* Each does work bounded by a batch. Only REQUEST_DENSITY needs an answer. */
+/* Each does work bounded by a batch. Only densities and gradients need an answer, and a gradient is
+ * asked for only if the target has one. */
 Request sampler_ask(Sampler *sampler, int index);
 void sampler_tell(Sampler *sampler, int index, const double *log_densities);
+void sampler_tell_gradient(Sampler *sampler, int index, const double *gradient);
 
 /* Sets the next stage of warm-up; false once warm-up is over. */
 bool sampler_next_stage(Sampler *sampler);
-/* Once, if warm-up chose its own length: forgets the draws and sets a stage of further, more
- * thorough warm-up. False if it will not. */
-bool sampler_retune(Sampler *sampler);
+/* Once, if warm-up chose its own length and too few draws were effective: forgets the draws and
+ * sets a stage of further, more thorough warm-up. False if it will not. */
+bool sampler_retune(Sampler *sampler, double efficiency);
 /* After warm-up: sets a stage that ends when each chain has kept this many draws in all. */
 void sampler_draw_until(Sampler *sampler, int draws);
 /* Makes an unfinished chain's last draws its next request, and then leaves it idle. */
@@ -72,6 +75,7 @@ double sampler_warmup_progress(const Sampler *sampler);
 
 typedef struct {
     int64_t calls, warmup_calls, iterations, nan_calls, accepted, proposed;
+    int64_t divergences; /* of trajectories, since warm-up */
     bool reused_tuning;
     /* Verdicts in a row to ask for. The worse the mixture fits, the better a short run can look
      * without having seen everything. */

@@ -40,7 +40,7 @@ typedef struct {
     Edge edge;
 
     /* The question as the target sees it: */
-    double *target_points, log_jacobians[BATCH];
+    double *target_points, *target_point, log_jacobians[BATCH];
     uint32_t outside;
 
     double *draws; /* the batch being filled */

@@ -10,6 +10,7 @@ void walk_init(Walk *walk, int dim, Arena *arena) {
     classic_init(&walk->classic, dim, arena);
     global_init(&walk->global, dim, arena);
 
+    trajectory_init(&walk->trajectory, dim, arena);
     walk->direction = arena_doubles(arena, dim);
     walk->before = arena_doubles(arena, dim);
     walk->stray = arena_doubles(arena, dim);
@@ -18,6 +19,7 @@ void walk_init(Walk *walk, int dim, Arena *arena) {
 
 void walk_reset(Walk *walk, int dim, bool measuring) {
     global_reset(&walk->global);
+    walk->trajectory.tally = (TrajectoryTally){0};
     walk->measuring = measuring;
     walk->tally = (Tally){.jumps = walk->tally.jumps};
     memset(walk->tally.jumps, 0, (size_t)MOVE_KINDS * dim * sizeof(double));
@@ -28,7 +30,8 @@ void walk_reset(Walk *walk, int dim, bool measuring) {
 /* The choice never depends on the chain's point, or the moves together would not be exact. */
 static void choose_move(Walk *walk, Walker *walker, const Plan *plan, const Mixture *mixture) {
     double beyond_global = rng_uniform(&walker->rng) - plan->chances[MOVE_GLOBAL];
-    walk->kind = MOVE_GLOBAL;
+    walk->kind = beyond_global < 0 ? MOVE_GLOBAL : MOVE_TRAJECTORY;
+    beyond_global -= plan->chances[MOVE_TRAJECTORY];
     if (beyond_global < 0)
         return;
     Line *line = &walk->classic.line;
@@ -49,7 +52,7 @@ static void choose_move(Walk *walk, Walker *walker, const Plan *plan, const Mixt
 
 static void start_measuring(Walk *walk, const Walker *walker) {
     memcpy(walk->before, walker->point, walker->dim * sizeof(double));
-    walk->questions_before = walker->questions;
+    walk->effort_before = walker->effort;
 }
 
 /* A jump counts for no more than two widths, or a single one in a long tail would decide all. */
@@ -60,7 +63,7 @@ static void finish_measuring(Walk *walk, const Walker *walker, const Plan *plan)
         jumps[j] += jump * jump < 4 ? jump * jump : 4;
     }
     walk->tally.moves[walk->kind]++;
-    walk->tally.questions[walk->kind] += (double)(walker->questions - walk->questions_before);
+    walk->tally.efforts[walk->kind] += walker->effort - walk->effort_before;
 }
 
 static void note_stray(Walk *walk, Walker *walker, const Mixture *mixture) {
@@ -72,9 +75,19 @@ static void note_stray(Walk *walk, Walker *walker, const Mixture *mixture) {
     memcpy(walk->stray, walker->point, walker->dim * sizeof(double));
 }
 
+static bool make_move(Walk *walk, Walker *walker, const Plan *plan, const Mixture *mixture) {
+    if (walk->kind == MOVE_GLOBAL)
+        return global_move(&walk->global, walker, mixture, &plan->global,
+                           walk->measuring ? &walk->proposed : NULL);
+    if (walk->kind == MOVE_TRAJECTORY)
+        return trajectory_move(&walk->trajectory, walker, &plan->trajectory,
+                               &mixture_heaviest(mixture)->factor, plan->widths, walk->measuring);
+    return line_move(&walk->classic.line, walker);
+}
+
 static bool tuned_iteration(Walk *walk, Walker *walker, const Plan *plan, const Mixture *mixture) {
     RESUMABLE(walk) {
-        if (plan->chances[MOVE_LEAP] > 0 && rng_uniform(&walker->rng) < plan->chances[MOVE_LEAP]) {
+        if (plan->leap_chance > 0 && rng_uniform(&walker->rng) < plan->leap_chance) {
             walk->log_weight_before = global_log_weight(&walk->global, walker, mixture);
             AWAIT(walk, box_move(&walk->classic.box, walker, plan->leap_widths, plan->leap_tries));
             if (walk->measuring)
@@ -84,10 +97,7 @@ static bool tuned_iteration(Walk *walk, Walker *walker, const Plan *plan, const 
             choose_move(walk, walker, plan, mixture);
             if (walk->measuring)
                 start_measuring(walk, walker);
-            AWAIT(walk, walk->kind == MOVE_GLOBAL
-                            ? global_move(&walk->global, walker, mixture, &plan->global,
-                                          walk->measuring ? &walk->proposed : NULL)
-                            : line_move(&walk->classic.line, walker));
+            AWAIT(walk, make_move(walk, walker, plan, mixture));
             if (walk->measuring)
                 finish_measuring(walk, walker, plan);
         }

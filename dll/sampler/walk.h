@@ -12,6 +12,7 @@ typedef struct {
     MoveKind kind;
     Classic classic;
     Global global;
+    Trajectory trajectory;
     double *direction;
 
     /* For a window of warm-up: */
@@ -19,7 +20,7 @@ typedef struct {
     Tally tally;
     Samples visited, proposed;
     double *before, log_weight_before;
-    int64_t questions_before;
+    double effort_before;
     bool strayed;                     /* a leap landed where the mixture has nothing ... */
     double *stray, stray_log_density; /* ... here */
 } Walk;

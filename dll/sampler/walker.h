@@ -28,7 +28,9 @@ typedef struct {
     uint32_t barred;      /* a bit for each point that counts as zero density without asking */
     double values[BATCH]; /* the answer: log densities, never NaN */
     uint32_t nans;        /* a bit for each that was NaN before it became -inf */
-    int64_t questions;    /* points asked for so far */
+    bool wants_gradient;  /* instead, at the batch's one point; NaN if that is out of bounds */
+    double *gradient;
+    double effort; /* so far, counted in density calls */
 } Walker;
 
 void walker_init(Walker *walker, int dim, Isa isa, Rng rng, Arena *arena);
@@ -37,12 +39,19 @@ static inline void walker_ask_batch(Walker *walker, const double *batch, int cou
     walker->asked = batch;
     walker->count = count;
     walker->barred = 0;
-    walker->questions += count;
+    walker->wants_gradient = false;
+    walker->effort += count;
 }
 
 /* Asks for the first `count` lanes of the probe. */
 static inline void walker_ask(Walker *walker, int count) {
     walker_ask_batch(walker, walker->probe, count);
+}
+
+/* Asks for the gradient at the first lane of the probe. */
+static inline void walker_ask_gradient(Walker *walker) {
+    walker_ask(walker, 1);
+    walker->wants_gradient = true;
 }
 
 static inline void walker_accept(Walker *walker, const double *batch, int lane,

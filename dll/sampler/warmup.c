@@ -64,7 +64,8 @@ static bool last_tuning_suits(const Sampler *sampler) {
 static void freeze(Sampler *sampler) {
     Plan *plan = &sampler->plan;
     sampler->tuning->plan = *plan;
-    bool easy = sampler->settings.method == MCMC_METHOD_AUTO && plan_is_easy(plan);
+    bool easy = sampler->settings.method == MCMC_METHOD_AUTO && plan_is_easy(plan) &&
+                (sampler->plan.bendable || plan->hit_rate > 0.6);
     sampler->report.passes = plan_has_neck(plan) ? 3 : easy ? 1 : 2;
     if (sampler->settings.method != MCMC_METHOD_AUTO)
         plan_classic(plan, sampler->mixture, sampler->settings.method);
@@ -124,12 +125,19 @@ bool run_warmup(Sampler *sampler) {
     return false;
 }
 
-bool sampler_retune(Sampler *sampler) {
+bool sampler_retune(Sampler *sampler, double efficiency) {
     const SamplerSettings *settings = &sampler->settings;
+    bool diverged = sampler_report(sampler).divergences > 0;
+    /* What further warm-up mostly adds is a bend, so it does little where none would be used. */
+    bool may_bend = sampler->plan.bendable && !plan_follows_gradient(&sampler->plan);
+    if (efficiency >= (may_bend ? 0.2 : 0.04))
+        return false;
     if (!sampler->tunes || settings->warmup >= 0 || settings->method != MCMC_METHOD_AUTO ||
-        sampler->warmup.retuned || plan_has_neck(&sampler->plan) || out_of_budget(sampler))
+        sampler->warmup.retuned || (plan_has_neck(&sampler->plan) && !diverged) ||
+        out_of_budget(sampler))
         return false;
     sampler->plan.wary = sampler->warmup.retuned = true;
+    sampler->plan.trajectory.allowed &= !diverged;
     sampler->warmup.over = false;
     sampler->warmup.length =
         (int)fmax(sampler->warmup.length, 2.0 * FIRST_WINDOW / settings->chains);

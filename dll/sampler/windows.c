@@ -2,12 +2,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "sampler/flare.h"
 #include "sampler/warmup.h"
 
 enum {
     WINDOW_LIMIT = 14,
     MOST_SET_MOVES = 8, /* in an iteration, when the caller has set how many there are */
-    MOST_MOVES = 256
+    MOST_MOVES = 256,
+    ECONOMY_DIM = 32,
+    TYPICAL_EFFECTIVE_DRAWS = 5000
 };
 
 /* Each chain's share of the samples that are worth refitting to. */
@@ -56,7 +59,7 @@ static void open_window(Sampler *sampler) {
     warmup->length = length;
     warmup->spent += length;
     warmup->windows++;
-    sampler->plan.chances[MOVE_LEAP] /= moves;
+    sampler->plan.leap_chance /= moves;
     assign_walks(sampler, length * moves);
 }
 
@@ -69,7 +72,7 @@ static double pool_tallies(Sampler *sampler) {
         const GlobalTally *global = &c->walk.global.tally;
         for (int kind = 0; kind < MOVE_KINDS; kind++) {
             pooled->moves[kind] += own->moves[kind];
-            pooled->questions[kind] += own->questions[kind];
+            pooled->efforts[kind] += own->efforts[kind];
         }
         for (size_t i = 0; i < jumps; i++)
             pooled->jumps[i] += own->jumps[i];
@@ -77,6 +80,10 @@ static double pool_tallies(Sampler *sampler) {
         pooled->global.first_hits += global->first_hits;
         pooled->global.ellipses += global->ellipses;
         pooled->global.squared_angles += global->squared_angles;
+        pooled->trajectory.moves += c->walk.trajectory.tally.moves;
+        pooled->trajectory.divergences += c->walk.trajectory.tally.divergences;
+        pooled->trajectory.log_growth +=
+            c->walk.trajectory.tally.log_growth / sampler->settings.chains;
     }
     return pooled->global.first_hits / (pooled->global.moves + 1);
 }
@@ -100,8 +107,11 @@ static Change refit(Sampler *sampler, double hit_rate, bool mixture_grew) {
         window.proposed[i] = &sampler->chains[i].walk.proposed;
     }
     Arena *stores = &sampler->warmup.stores;
-    Change change =
-        refit_mixture(sampler->mixture, &window, wants_reshape(sampler, hit_rate), stores);
+    Mixture *mixture = sampler->mixture;
+    Change change = refit_mixture(mixture, &window, wants_reshape(sampler, hit_rate), stores);
+    bool flares = mixture->dim <= BEND_LIMIT ? bend_flare(&mixture->bend) > 2.5
+                                             : measure_flare(mixture, &window, stores) > 2;
+    sampler->plan.funnel = flares || (sampler->plan.funnel && sampler->warmup.windows > 4);
     if (stores->failed)
         (void)FAIL_MEMORY(&sampler->chains->failure);
     return change;
@@ -112,6 +122,22 @@ bool out_of_budget(const Sampler *sampler) {
     double work = calls * sampler_call_cost(sampler);
     return sampler->report.flat >= 0 || sampler->warmup.windows >= WINDOW_LIMIT ||
            (work > WARMUP_BUDGET && calls > 1000 * sampler->target->dim);
+}
+
+/* In many dimensions the mixture goes on improving long after that stops paying. An effective draw
+ * takes about hit_rate^-3.3 calls, and the next window costs as much as all before it. */
+static bool is_worth_another_window(const Sampler *sampler, double hit_rate) {
+    double rise = sampler->warmup.windows > 1 ? hit_rate - sampler->plan.hit_rate : 1;
+    double saving =
+        TYPICAL_EFFECTIVE_DRAWS * pow(hit_rate, -3.3) * 3.3 * (fmax(rise, 0) + 0.01) / hit_rate;
+    return saving > (double)total_calls(sampler);
+}
+
+/* They need the mixture only for its rough shape. */
+static bool has_tuned_trajectories(const Sampler *sampler, Change change) {
+    const TrajectoryTally *tally = &sampler->warmup.tally.trajectory;
+    return plan_follows_gradient(&sampler->plan) && tally->moves > 300 && tally->divergences == 0 &&
+           change.gain < 0.05 * sampler->target->dim;
 }
 
 static bool has_learnt_enough(const Sampler *sampler, double hit_rate, Change change) {
@@ -129,6 +155,12 @@ static bool has_learnt_enough(const Sampler *sampler, double hit_rate, Change ch
         return false;
     bool stalled = warmup->windows > 1 && hit_rate < 1.05 * sampler->plan.hit_rate + 0.01;
     double unsettled = (change.reshaped && stalled ? 0 : change.gain / 2) + change.noise;
+    if (plan_needs_trajectories(&sampler->plan) && hit_rate < 0.85)
+        return has_tuned_trajectories(sampler, change);
+    bool easy = hit_rate > plan_easy_hit_rate(&sampler->plan);
+    if (easy ? dim > ECONOMY_DIM && !is_worth_another_window(sampler, hit_rate)
+             : has_tuned_trajectories(sampler, change))
+        return true;
     if (hit_rate > 0.3)
         return hit_rate > 0.85 || unsettled < 0.02 + 0.4 * miss * miss ||
                (stalled && iterations > 1500 + 100 * dim);
@@ -150,8 +182,7 @@ static void close_window(Sampler *sampler, bool mixture_grew) {
     Warmup *warmup = &sampler->warmup;
     double hit_rate = pool_tallies(sampler);
     Change change = warmup->change = refit(sampler, hit_rate, mixture_grew);
-    sampler->plan.funnel =
-        bend_flare(&sampler->mixture->bend) > 2.5 || (sampler->plan.funnel && warmup->windows > 4);
+
     warmup->over = has_learnt_enough(sampler, mixture_grew ? 0 : hit_rate, change);
     plan_revise(&sampler->plan, sampler->mixture, &warmup->tally, most_moves(sampler, warmup->over),
                 warmup->over);

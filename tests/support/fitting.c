@@ -86,3 +86,12 @@ Table job_result(int64_t job) {
     assert_ok(mcmc_free(job));
     return table;
 }
+
+double density_change(int64_t model, int32_t isa, const double *points, int dim) {
+    int64_t job = 0;
+    assert_ok(mcmc_model_log_density(model, isa, points, 2, dim, &job));
+    Table table = job_result(job);
+    double change = table.values[1] - table.values[0];
+    free(table.values);
+    return change;
+}

@@ -30,4 +30,7 @@ int32_t finish_job(int64_t job);
 /* Finishes a job, frees it and returns its table. */
 Table job_result(int64_t job);
 
+/* The log density at the second of two points, less that at the first. */
+double density_change(int64_t model, int32_t isa, const double *points, int dim);
+
 #endif

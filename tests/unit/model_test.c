@@ -147,35 +147,30 @@ TEST(priors_that_do_not_fit_the_model_fail_the_run) {
     assert_refused(status_of_fit(model), MCMC_ERROR_ARGUMENT, "x has 3 columns");
 }
 
-static double density_change(int64_t model) {
+static double fixed_change(int64_t model) {
     const double points[] = {0.1, 0.2, 0.3, 0.9, 0.6, 0.5};
-    int64_t job = 0;
-    assert_ok(mcmc_model_log_density(model, MCMC_ISA_BEST, points, 2, COLUMNS, &job));
-    Table table = job_result(job);
-    double change = table.values[1] - table.values[0];
-    free(table.values);
-    return change;
+    return density_change(model, MCMC_ISA_BEST, points, COLUMNS);
 }
 
 TEST(the_narrower_name_wins_and_settings_can_be_undone) {
     int64_t model = small_model(MCMC_MODEL_LOGISTIC);
-    double by_default = density_change(model);
+    double by_default = fixed_change(model);
     set_prior(model, "w", MCMC_PRIOR_FLAT, 0, 0);
-    double flat = density_change(model);
+    double flat = fixed_change(model);
     set_prior(model, "w1", MCMC_PRIOR_EXPONENTIAL, 10, 0);
     set_prior(model, "w", MCMC_PRIOR_EXPONENTIAL, 1, 0);
-    assert_near(density_change(model), flat - 0.8 - 4 - 0.2, 1e-12);
+    assert_near(fixed_change(model), flat - 0.8 - 4 - 0.2, 1e-12);
 
     const double mean[COLUMNS] = {0}, identity[] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
     assert_ok(mcmc_model_set_weight_prior(model, mean, COLUMNS, identity, COUNT(identity)));
-    assert_near(density_change(model), flat - (1.42 - 0.14) / 2, 1e-12);
+    assert_near(fixed_change(model), flat - (1.42 - 0.14) / 2, 1e-12);
 
     assert_ok(mcmc_model_set_weight_prior(model, NULL, 0, NULL, 0));
     set_prior(model, "w", MCMC_PRIOR_DEFAULT, 0, 0);
     set_prior(model, "w1", MCMC_PRIOR_DEFAULT, 0, 0);
     set_bounds(model, "typo", 0, 1);
     set_bounds(model, "typo", -DBL_MAX, DBL_MAX);
-    assert_near(density_change(model), by_default, 0);
+    assert_near(fixed_change(model), by_default, 0);
     assert_ok(mcmc_free(model));
 }
 

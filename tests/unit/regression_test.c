@@ -10,16 +10,6 @@ static int dimension(int32_t kind, int columns) {
     return columns + (kind == MCMC_MODEL_STUDENT ? 2 : kind == MCMC_MODEL_LINEAR);
 }
 
-/* The log density at the second of two points, less that at the first. */
-static double density_change(int64_t model, int32_t isa, const double *points, int dim) {
-    int64_t job = 0;
-    assert_ok(mcmc_model_log_density(model, isa, points, 2, dim, &job));
-    Table table = job_result(job);
-    double change = table.values[1] - table.values[0];
-    free(table.values);
-    return change;
-}
-
 static double textbook_likelihood(int32_t kind, const CaseData *data, const double *point) {
     double sum = 0;
     for (int i = 0; i < data->rows; i++) {

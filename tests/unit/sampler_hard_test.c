@@ -1,5 +1,7 @@
 /* Default settings on targets that are nothing like a normal. A run is right or is not converged.
  */
+#include "math/linalg.h"
+#include "math/matrix.h"
 #include "support/exact.h"
 #include "support/regressions.h"
 
@@ -38,6 +40,43 @@ TEST(centred_funnels_are_right_or_not_converged) {
     print_message("funnel: %d converged\n", check_runs(&FUNNEL, 0, NULL));
     if (!test_is_quick())
         print_message("schools: %d converged\n", check_runs(&SCHOOLS_CENTRED, 0, NULL));
+}
+
+/* Too many coordinates for a bend. Weak data on each trim the funnel's mouth, which makes the rest
+ * look well mixed. */
+enum { GROUPS = 39 };
+
+static void draw_wide_funnel(Rng *rng, double *x, int dim) {
+    do
+        x[0] = 1.5 * rng_normal(rng);
+    while (rng_uniform(rng) > pow(1 + exp(x[0]) / 25, -GROUPS / 2.0));
+    for (int j = 1; j < dim; j++)
+        x[j] = rng_normal(rng) / sqrt(exp(-x[0]) + 1 / 25.0);
+}
+
+static double wide_funnel(const double *x, int dim) {
+    return -x[0] * x[0] / 4.5 - GROUPS * x[0] / 2 -
+           dot(x + 1, x + 1, dim - 1) * (exp(-x[0]) + 1 / 25.0) / 2;
+}
+
+TEST(a_wide_funnel_is_right_or_not_converged) {
+    if (test_is_quick())
+        skip();
+    const Density density = {"wide", GROUPS + 1, wide_funnel, draw_wide_funnel,
+                             .heavy_tails = true};
+    Exact exact = exact_answers(&density);
+    int64_t model = new_model(MCMC_MODEL_STAN), fits[2] = {0, new_fit(1)};
+    assert_ok(mcmc_stan_compile(
+        model, TEXT_ARGUMENT("parameters { real v; vector[39] x; } model { v ~ normal(0, 1.5); x ~ "
+                             "normal(0, exp(v / 2)); x ~ normal(0, 5); }")));
+    fits[0] = fit_model(model, 1);
+    assert_ok(run_density(fits[1], &density));
+    for (int i = 0; i < COUNT(fits); i++)
+        if (fit_info(fits[i], MCMC_INFO_CONVERGED))
+            assert_near(exact_add(&exact, fits[i]), 0, GAP_LIMIT);
+    print_message("wide funnel: %d of 2 converged\n", exact.fits);
+    free_both(fits[0], fits[1]);
+    assert_ok(mcmc_free(model));
 }
 
 TEST(far_modes_get_their_weights) {
@@ -97,15 +136,37 @@ static int64_t logistic_case(const char *name) {
     return model;
 }
 
+static CaseData record_data;
+
+/* Handed over as a caller's density, since the records were set without gradients. */
+static double record_density(const double *w, int dim) {
+    double sum = -dot(w, w, dim) / 200, product = 1, etas[BATCH];
+    for (int first = 0; first < record_data.rows; first += BATCH) {
+        Matrix block = {cell(&record_data, first, 0), (int)fmin(BATCH, record_data.rows - first),
+                        dim, dim};
+        SIMD_PICK(isa_best(), matrix_apply)(&block, w, etas);
+        for (int i = 0; i < block.rows; i++) {
+            double margin = record_data.y[first + i] ? etas[i] : -etas[i];
+            sum += margin < 0 ? margin : 0;
+            product *= fabs(margin) < 37 ? 1 + exp(-fabs(margin)) : 1;
+        }
+    }
+    return sum - log(product);
+}
+
 /* Calls per iteration times the mean autocorrelation time, warm-up left out. */
 static double published_measure(const char *name) {
-    int64_t model = logistic_case(name), fit = fit_with_draws(model, 1, 25000);
+    record_data = case_data(name);
+    int64_t fit = new_fit(1);
+    assert_ok(mcmc_fit_set(fit, MCMC_SET_DRAWS, 5000));
+    assert_ok(run_density(fit, &(Density){name, record_data.columns, record_density, .start = 0}));
+    case_data_free(&record_data);
     int columns = (int)fit_info(fit, MCMC_INFO_COLUMNS);
     double calls = (double)(fit_info(fit, MCMC_INFO_CALLS) - fit_info(fit, MCMC_INFO_WARMUP_CALLS));
     double measure = 0;
     for (int j = 0; j < columns; j++)
         measure += calls / fit_statistic(fit, j, MCMC_STAT_ESS_MEAN, 0) / columns;
-    free_both(fit, model);
+    assert_ok(mcmc_free(fit));
     print_message("%s: %.2f calls per effective draw\n", name, measure);
     return measure;
 }
@@ -168,6 +229,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(these_converge_and_are_right),
         cmocka_unit_test(centred_funnels_are_right_or_not_converged),
+        cmocka_unit_test(a_wide_funnel_is_right_or_not_converged),
         cmocka_unit_test(far_modes_get_their_weights),
         cmocka_unit_test(a_missed_mode_fails_the_check),
         cmocka_unit_test(slicesample_needs_no_more_calls_than_the_hyperrectangle),

@@ -137,7 +137,7 @@ static void weigh_mode(Climb *climb, bool settled) {
     climb->best_log_mass = fmax(climb->best_log_mass, log_mass);
     if (first || (rival ? log_volume < climb->log_volume : apart && lead > 0)) {
         climb->log_volume = log_volume;
-        climb->single = settled && has_spare_rows(climb->model);
+        climb->single = settled && (has_spare_rows(climb->model) || !has_sigma(climb->model));
 
         adopt_mode(climb);
     }

@@ -7,6 +7,7 @@
 
 enum { FUNNEL_SPARE_ROWS = 12 };
 
+#define LEAST_FLARE 1.2 /* growth of the weights' log volume with one sd of sigma */
 #define INFORMED_SHARE 0.05
 
 bool has_funnel(const Regression *model) {
@@ -14,7 +15,12 @@ bool has_funnel(const Regression *model) {
     for (int j = 0; j < model->columns; j++)
         if (isfinite(target->lower[j]) || isfinite(target->upper[j]))
             return false;
-    return target->dim > model->columns && model->data->rows < model->columns + FUNNEL_SPARE_ROWS;
+    int spare = model->data->rows - model->columns;
+    if (target->dim == model->columns || spare < FUNNEL_SPARE_ROWS)
+        return target->dim > model->columns;
+    /* Each weight's sd follows sigma, whose log has a variance of 1 / (2 spare). */
+    return target->kind == MCMC_MODEL_LINEAR && target->covariance &&
+           model->columns > LEAST_FLARE * sqrt(2.0 * spare);
 }
 
 static void add_multiple(double *to, double factor, const double *from, int count) {

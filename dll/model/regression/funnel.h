@@ -1,5 +1,5 @@
-/* With few more rows than columns sigma is loosely known, and the weights that the data pin down
- * spread in proportion to it: a funnel, which samplers cross slowly. Coordinates v undo that, with
+/* The weights that the data pin down spread in proportion to sigma. If they are many, or sigma is
+ * loosely known, that is a funnel, which samplers cross slowly. Coordinates v undo it, with
  *
  *     w = v + (sigma / sigma0 - 1) K (v - neck),
  *

@@ -76,6 +76,11 @@ static bool needs_trimmed_rows(const Regression *model) {
     return false;
 }
 
+/* With few rows to a column, some directions rest on far rows alone, and would have no prior. */
+static double prior_far_weight(const Design *design) {
+    return fmin(fmax(pow(2.0 * design->columns / design->rows, 2), 0.01), 1);
+}
+
 /* Collects what the posterior needs besides the rows themselves; true when it has all. */
 static bool gather(Regression *model, double *work) {
     Preparation *preparation = model->preparation;
@@ -123,7 +128,7 @@ static bool take_stage(Regression *model, double *work, Error *error) {
             return false;
         sweep->means = model->design.means;
         sweep->sds = model->design.sds;
-        sweep->far_weight = 0.01;
+        sweep->far_weight = prior_far_weight(&model->design);
         break;
     case CHECK:
         if (!(model->classical ? check_full_rank(&model->design, priors, error)
@@ -181,6 +186,10 @@ static void log_density(const Target *target, void *scratch, const double *point
     ((const Regression *)target, scratch, points, count, results);
 }
 
+static void gradient(const Target *target, const double *point, double *slopes) {
+    SIMD_PICK(target->isa, regression_gradient)((const Regression *)target, point, slopes);
+}
+
 static void pointwise(const Target *target, const Posterior *posterior, const Patch *patch) {
     SIMD_PICK(target->isa, regression_pointwise)(posterior, patch);
 }
@@ -190,8 +199,11 @@ static void destroy(Target *target) {
     dataset_release(((Regression *)target)->data);
 }
 
-static const TargetOps REGRESSION_OPS = {
-    .prepare = prepare, .log_density = log_density, .pointwise = pointwise, .destroy = destroy};
+static const TargetOps REGRESSION_OPS = {.prepare = prepare,
+                                         .log_density = log_density,
+                                         .gradient = gradient,
+                                         .pointwise = pointwise,
+                                         .destroy = destroy};
 
 static void funnel_log_density(const Target *target, void *scratch, const double *points, int count,
                                double *results) {

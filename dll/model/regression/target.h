@@ -66,6 +66,8 @@ bool check_full_rank(const Design *design, PriorWork *work, Error *error);
 SIMD_DECLARE(void, regression_log_density,
              (const Regression *model, double *scratch, const double *points, int count,
               double *results));
+SIMD_DECLARE(void, regression_gradient,
+             (const Regression *model, const double *point, double *gradient));
 SIMD_DECLARE(void, regression_pointwise, (const Posterior *posterior, const Patch *patch));
 
 #endif
