@@ -66,7 +66,10 @@ enum mcmc_limit {
     MCMC_MAX_CHAINS = 64,
     MCMC_MAX_DRAWS = 4000000, /* over all chains; also the limit on warm-up and on thinning */
     MCMC_MAX_NAME = 63,       /* bytes in a parameter's name */
-    MCMC_MAX_HANDLES = 65536  /* alive at once in one process */
+    MCMC_MAX_HANDLES = 65536, /* alive at once in one process */
+    MCMC_MAX_SCORE_BLOCK =
+        1048576,          /* numbers in a block of mcmc_score_block, unless it is one column */
+    MCMC_BLOCK_ROWS = 256 /* see mcmc_predictive_block */
 };
 
 /* Vector instruction sets. Draws repeat exactly on one set; between sets they differ by chance. */
@@ -353,7 +356,9 @@ MCMC_API int32_t MCMC_CALL mcmc_job_table(int64_t job, double *values, int32_t c
                                           int32_t *rows, int32_t *columns);
 
 /* Each function below makes a job; the comment gives its table. A `level` is the mass of a central
- * interval, such as 0.95. Jobs that simulate are seeded by their fit, so they repeat exactly. */
+ * interval, such as 0.95. Jobs that simulate are seeded by their fit, so they repeat exactly.
+ * A job on a fit's draws uses the threads that their run was allowed, with no effect on its table.
+ */
 
 /* The covariance matrix of the fit's columns. */
 MCMC_API int32_t MCMC_CALL mcmc_covariance(int64_t fit, int64_t *job);
@@ -434,6 +439,42 @@ MCMC_API int32_t MCMC_CALL mcmc_drawdown(int64_t fit, int32_t trades, double siz
  * are the same fit, its draws are compared in pairs. */
 MCMC_API int32_t MCMC_CALL mcmc_exceeds(int64_t fit, int32_t column, int64_t other_fit,
                                         int32_t other_column, double *probability);
+
+/* ---- Large matrices, a block at a time ----------------------------------------------------- */
+
+/* For callers that must copy a matrix to pass it, as MQL5 does, and would rather not copy it whole.
+ */
+
+enum mcmc_matrix_use { MCMC_MATRIX_DATA = 1, MCMC_MATRIX_DRAWS = 2 };
+
+/* Makes room for a matrix, which mcmc_matrix_append fills from its first row on. */
+MCMC_API int32_t MCMC_CALL mcmc_matrix_create(int32_t use, int32_t rows, int32_t columns,
+                                              int64_t *matrix);
+MCMC_API int32_t MCMC_CALL mcmc_matrix_append(int64_t matrix, const double *values, int32_t rows,
+                                              int32_t columns);
+
+/* As mcmc_model_set_data and mcmc_fit_load, but they take the numbers out of a full matrix instead
+ * of copying them, and may do so even if they fail. Its handle must still be freed. */
+MCMC_API int32_t MCMC_CALL mcmc_model_take_data(int64_t model, int64_t matrix, const double *y,
+                                                int32_t y_count);
+MCMC_API int32_t MCMC_CALL mcmc_fit_take_draws(int64_t fit, int64_t matrix, int32_t chains);
+
+/* As mcmc_predict and mcmc_predictive_draws, for a block of x that begins at `first_row`. Simulated
+ * rows of different blocks continue each other; they equal those of one call if each `first_row`
+ * is a multiple of MCMC_BLOCK_ROWS. */
+MCMC_API int32_t MCMC_CALL mcmc_predict_block(int64_t fit, const double *x, int32_t rows,
+                                              int32_t columns, int32_t first_row, double level,
+                                              double threshold, int64_t *job);
+MCMC_API int32_t MCMC_CALL mcmc_predictive_block(int64_t fit, const double *x, int32_t rows,
+                                                 int32_t columns, int32_t first_row, int32_t count,
+                                                 int64_t *job);
+
+/* As mcmc_score_matrix, with the threads that the fit's setting allows. The job takes no steps:
+ * mcmc_score_block scores the next columns at once, and after the last the job is finished. */
+MCMC_API int32_t MCMC_CALL mcmc_score_begin(int64_t fit, int32_t draws, int32_t observations,
+                                            int64_t *job);
+MCMC_API int32_t MCMC_CALL mcmc_score_block(int64_t job, const double *log_likelihood,
+                                            int32_t draws, int32_t observations);
 
 /* ---- Preparing series ---------------------------------------------------------------------- */
 

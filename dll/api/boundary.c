@@ -81,18 +81,26 @@ bool check_pointer(Call *call, const void *pointer, const char *what) {
     return pointer || FAIL(&call->error, MCMC_ERROR_ARGUMENT, "%s is a null pointer", what);
 }
 
-bool check_array(Call *call, const void *values, int64_t count, const char *what) {
+static bool check_count(Call *call, int64_t count, const char *what) {
     if (count < 0)
         return FAIL(&call->error, MCMC_ERROR_ARGUMENT, "%s has a negative size", what);
-    if (count > MCMC_MAX_CELLS)
-        return FAIL(&call->error, MCMC_ERROR_LIMIT, "%s has %lld elements; the limit is %d", what,
-                    (long long)count, MCMC_MAX_CELLS);
-    return count == 0 || check_pointer(call, values, what);
+    return count <= MCMC_MAX_CELLS ||
+           FAIL(&call->error, MCMC_ERROR_LIMIT, "%s has %lld elements; the limit is %d", what,
+                (long long)count, MCMC_MAX_CELLS);
+}
+
+bool check_array(Call *call, const void *values, int64_t count, const char *what) {
+    return check_count(call, count, what) && (count == 0 || check_pointer(call, values, what));
+}
+
+bool check_size(Call *call, int32_t rows, int32_t columns, const char *what) {
+    return check_count(call, rows < 0 || columns < 0 ? -1 : (int64_t)rows * columns, what);
 }
 
 bool check_matrix(Call *call, const double *values, int32_t rows, int32_t columns,
                   const char *what) {
-    return check_array(call, values, rows < 0 || columns < 0 ? -1 : (int64_t)rows * columns, what);
+    return check_size(call, rows, columns, what) &&
+           check_array(call, values, (int64_t)rows * columns, what);
 }
 
 bool check_range(Call *call, int64_t value, int64_t least, int64_t most, const char *what) {

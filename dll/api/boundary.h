@@ -53,6 +53,8 @@ bool check_pointer(Call *call, const void *pointer, const char *what);
 bool check_array(Call *call, const void *values, int64_t count, const char *what);
 bool check_matrix(Call *call, const double *values, int32_t rows, int32_t columns,
                   const char *what);
+/* The same for a matrix that is yet to come. */
+bool check_size(Call *call, int32_t rows, int32_t columns, const char *what);
 bool check_range(Call *call, int64_t value, int64_t least, int64_t most, const char *what);
 /* Strictly between 0 and 1. */
 bool check_probability(Call *call, double value, const char *what);

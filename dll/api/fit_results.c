@@ -1,6 +1,7 @@
 /* Reading a fit's facts, texts and draws. */
 #include "api/boundary.h"
 #include "fit/fit.h"
+#include "math/transpose.h"
 
 Posterior *call_posterior(Call *call, int64_t fit) {
     const Fit *taken = call_take(call, fit, HANDLE_FIT);
@@ -68,8 +69,7 @@ int32_t MCMC_CALL mcmc_fit_draws(int64_t fit, int32_t column, double *values, in
     *needed = count * posterior_size(posterior);
     if (!check_room(&call, values, capacity, *needed))
         return call_end(&call, false);
-    for (int i = 0; i < posterior_size(posterior); i++)
-        for (int j = first; j < first + count; j++)
-            *values++ = posterior_column(posterior, j)[i];
+    size_t size = posterior_size(posterior);
+    transpose(posterior_column(posterior, first), size, count, size, values, count);
     return call_end(&call, true);
 }

@@ -21,6 +21,12 @@ int32_t MCMC_CALL mcmc_fit_extend(int64_t fit, int32_t draws) {
                                fit_extend(taken, draws, &call.error));
 }
 
+static bool check_loaded(Call *call, int32_t chains, int32_t draws, int32_t columns) {
+    return check_range(call, chains, 1, MCMC_MAX_CHAINS, "the number of chains") &&
+           check_range(call, draws, 1, MCMC_MAX_DRAWS / chains, "the number of draws per chain") &&
+           check_range(call, columns, 1, MCMC_MAX_PARAMETERS, "the number of columns");
+}
+
 int32_t MCMC_CALL mcmc_fit_load(int64_t fit, const double *values, int32_t chains, int32_t draws,
                                 int32_t columns) {
     CALL(call);
@@ -28,13 +34,29 @@ int32_t MCMC_CALL mcmc_fit_load(int64_t fit, const double *values, int32_t chain
     if (!taken)
         return call_end(&call, false);
     fit_forget_run(taken);
-    return call_end(
-        &call, check_range(&call, chains, 1, MCMC_MAX_CHAINS, "the number of chains") &&
-                   check_range(&call, draws, 1, MCMC_MAX_DRAWS / chains,
-                               "the number of draws per chain") &&
-                   check_range(&call, columns, 1, MCMC_MAX_PARAMETERS, "the number of columns") &&
-                   check_matrix(&call, values, chains * draws, columns, "the matrix of draws") &&
-                   fit_load(taken, values, chains, draws, columns, &call.error));
+    bool valid = check_loaded(&call, chains, draws, columns) &&
+                 check_matrix(&call, values, chains * draws, columns, "the matrix of draws");
+    Matrix *copy =
+        valid ? matrix_create(MCMC_MATRIX_DRAWS, chains * draws, columns, &call.error) : NULL;
+    bool loaded = copy && matrix_append(copy, values, copy->rows, columns, &call.error) &&
+                  fit_load(taken, copy, chains, &call.error);
+    matrix_destroy(copy);
+    return call_end(&call, loaded);
+}
+
+int32_t MCMC_CALL mcmc_fit_take_draws(int64_t fit, int64_t matrix, int32_t chains) {
+    CALL(call);
+    Fit *taken = call_take(&call, fit, HANDLE_FIT);
+    if (!taken)
+        return call_end(&call, false);
+    fit_forget_run(taken);
+    Matrix *draws = call_take(&call, matrix, HANDLE_MATRIX);
+    if (draws && (chains < 1 || draws->rows % chains != 0))
+        return call_end(&call, FAIL(&call.error, MCMC_ERROR_ARGUMENT,
+                                    "%d draws do not divide into %d chains", draws->rows, chains));
+    return call_end(&call, draws &&
+                               check_loaded(&call, chains, draws->rows / chains, draws->columns) &&
+                               fit_load(taken, draws, chains, &call.error));
 }
 
 /* The fit, if its run is one that this thread may advance in the given way. */

@@ -56,6 +56,15 @@ int32_t MCMC_CALL mcmc_model_set_data(int64_t model, const double *x, int32_t ro
                                spec_set_data(spec, x, rows, columns, y, y_count, &call.error));
 }
 
+int32_t MCMC_CALL mcmc_model_take_data(int64_t model, int64_t matrix, const double *y,
+                                       int32_t y_count) {
+    CALL(call);
+    Spec *spec = call_spec(&call, model, "take data this way");
+    Matrix *x = spec ? call_take(&call, matrix, HANDLE_MATRIX) : NULL;
+    return call_end(&call, x && check_array(&call, y, y_count, "y") &&
+                               spec_take_data(spec, x, y, y_count, &call.error));
+}
+
 int32_t MCMC_CALL mcmc_model_set_stamp(int64_t model, int64_t stamp) {
     CALL(call);
     Model *taken = call_model(&call, model);

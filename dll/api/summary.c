@@ -1,6 +1,8 @@
 #include "api/boundary.h"
+#include "fit/fit.h"
+#include "stats/autocorrelation.h"
+#include "stats/covariance.h"
 #include "stats/density.h"
-#include "stats/dependence.h"
 #include "stats/statistic.h"
 
 static Posterior *take_column(Call *call, int64_t fit, int32_t column) {
@@ -15,9 +17,10 @@ int32_t MCMC_CALL mcmc_fit_statistic(int64_t fit, int32_t column, int32_t statis
     bool valid =
         posterior && check_pointer(&call, value, "value") &&
         check_range(&call, statistic, MCMC_STAT_MEAN, MCMC_STAT_MCSE_QUANTILE, "the statistic");
-    return call_end(&call,
-                    valid && column_statistic(posterior, column, (enum mcmc_statistic)statistic,
-                                              argument, value, &call.error));
+    const Fit *taken = valid ? call_take(&call, fit, HANDLE_FIT) : NULL;
+    return call_end(&call, taken && column_statistic(posterior, taken->result.summaries, column,
+                                                     (enum mcmc_statistic)statistic, argument,
+                                                     value, &call.error));
 }
 
 int32_t MCMC_CALL mcmc_exceeds(int64_t fit, int32_t column, int64_t other_fit, int32_t other_column,

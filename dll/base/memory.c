@@ -8,16 +8,24 @@
 enum { ALIGNMENT = 64 };
 
 /* The pointer that the platform gave sits just below the aligned block. */
-void *mem_alloc(size_t count, size_t size) {
+static void *allocate(size_t count, size_t size, bool zeroed) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         return NULL;
-    char *raw = platform_alloc(bytes + ALIGNMENT);
+    char *raw = platform_alloc(bytes + ALIGNMENT, zeroed);
     if (!raw)
         return NULL;
     char *block = raw + ALIGNMENT - (uintptr_t)raw % ALIGNMENT;
     memcpy(block - sizeof raw, &raw, sizeof raw);
     return block;
+}
+
+void *mem_alloc(size_t count, size_t size) {
+    return allocate(count, size, true);
+}
+
+void *mem_scratch(size_t count, size_t size) {
+    return allocate(count, size, false);
 }
 
 void mem_free(void *block) {
@@ -46,10 +54,10 @@ void *mem_grow(void *block, size_t used, size_t count, size_t size) {
 }
 
 /* Each block begins with a link to the one before it. */
-void *arena_alloc(Arena *arena, size_t count, size_t size) {
+static void *allocate_in(Arena *arena, size_t count, size_t size, bool zeroed) {
     size_t bytes;
     bool possible = !__builtin_mul_overflow(count, size, &bytes) && bytes <= SIZE_MAX / 2;
-    char *block = possible && !arena->failed ? mem_alloc(bytes + ALIGNMENT, 1) : NULL;
+    char *block = possible && !arena->failed ? allocate(bytes + ALIGNMENT, 1, zeroed) : NULL;
     if (!block) {
         arena->failed = true;
         return NULL;
@@ -57,6 +65,14 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     memcpy(block, &arena->last, sizeof arena->last);
     arena->last = block;
     return block + ALIGNMENT;
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t size) {
+    return allocate_in(arena, count, size, true);
+}
+
+void *arena_scratch(Arena *arena, size_t count, size_t size) {
+    return allocate_in(arena, count, size, false);
 }
 
 double *arena_doubles(Arena *arena, size_t count) {

@@ -1,4 +1,5 @@
-/* All allocation. Blocks are zeroed and aligned for any vector; NULL means failure. */
+/* All allocation. Blocks are aligned for any vector; NULL means failure. They are zeroed, except
+ * for scratch, whose pages cost nothing until they are used. */
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 
@@ -7,6 +8,7 @@
 #include <stddef.h>
 
 void *mem_alloc(size_t count, size_t size);
+void *mem_scratch(size_t count, size_t size);
 void *mem_copy(const void *source, size_t count, size_t size);
 /* Moves the first `used` elements to a block of `count`. On failure the old block stays. */
 void *mem_grow(void *block, size_t used, size_t count, size_t size);
@@ -20,6 +22,7 @@ typedef struct {
 } Arena;
 
 void *arena_alloc(Arena *arena, size_t count, size_t size);
+void *arena_scratch(Arena *arena, size_t count, size_t size);
 double *arena_doubles(Arena *arena, size_t count);
 void arena_free(Arena *arena);
 

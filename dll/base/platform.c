@@ -26,8 +26,8 @@ void float_flags_restore(uint32_t flags) {
     _mm_setcsr(flags & 0xFFFF);
 }
 
-void *platform_alloc(size_t bytes) {
-    return calloc(bytes, 1);
+void *platform_alloc(size_t bytes, bool zeroed) {
+    return zeroed ? calloc(bytes, 1) : malloc(bytes);
 }
 
 void platform_free(void *block) {

@@ -28,7 +28,7 @@ bool signal_wait(Signal *signal, Lock *lock, int milliseconds);
 void signal_all(Signal *signal);
 
 /* Zeroed memory, aligned to 16 bytes. Only base/memory.c calls these. */
-void *platform_alloc(size_t bytes);
+void *platform_alloc(size_t bytes, bool zeroed);
 void platform_free(void *block);
 
 /* Runs `*entry` on a detached thread below normal priority, which keeps this module loaded until it

@@ -1,6 +1,5 @@
 #include "contract/job.h"
 
-#include "base/platform.h"
 #include "base/workers.h"
 
 Job *job_create(const JobOps *ops, size_t size, Posterior *posterior, int rows, int columns,
@@ -36,12 +35,7 @@ Job *job_or_failure(Job *job, Error *error) {
 }
 
 int job_threads(const Job *job, double work) {
-    double worth = work / WORK_PER_THREAD;
-    if (job->threads == 1 || worth < 2)
-        return 1;
-    int cores = platform_cores(),
-        most = job->threads > 0 && job->threads < cores ? job->threads : cores;
-    return worth < most ? (int)worth : most;
+    return work < WORK_PER_THREAD / 2 ? 1 : workers_worth(work, job->threads);
 }
 
 bool job_step(Job *job, Error *error) {

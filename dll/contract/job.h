@@ -20,7 +20,7 @@ struct Job {
     const JobOps *ops;
     Arena arena;          /* holds the job itself, its table, and whatever else it puts there */
     Posterior *posterior; /* retained; may be NULL */
-    int threads;          /* as workers_share takes it; the fit's setting, if there is a fit */
+    int threads;          /* as workers_share takes it: its fit's setting, or 0 */
     int rows, columns;
     double *table; /* row by row, zeroed at first */
     bool done;
@@ -35,8 +35,8 @@ Job *job_create(const JobOps *ops, size_t size, Posterior *posterior, int rows, 
 /* Ends a job's construction: returns it, or destroys it and gives NULL if its arena failed. */
 Job *job_or_failure(Job *job, Error *error);
 
-/* How many threads, at least 1, are worth having for so many nanoseconds of work, under the setting
- * of the job's fit. */
+/* How many threads, at least 1, are worth giving working memory for so many nanoseconds of work,
+ * under the setting of the job's fit. */
 int job_threads(const Job *job, double work);
 
 bool job_step(Job *job, Error *error);

@@ -1,11 +1,16 @@
 #include "contract/posterior.h"
 
 Posterior *posterior_create(Target *target, int chains, int draws, uint64_t seed, Error *error) {
-    Posterior *posterior = mem_alloc(1, sizeof *posterior);
     size_t cells = (size_t)chains * draws * target->names.count;
-    double *values = posterior ? mem_alloc(cells + MAX_LANES, sizeof(double)) : NULL;
-    if (!values) {
-        mem_free(posterior);
+    return posterior_around(mem_alloc(cells + MAX_LANES, sizeof(double)), target, chains, draws,
+                            seed, error);
+}
+
+Posterior *posterior_around(double *values, Target *target, int chains, int draws, uint64_t seed,
+                            Error *error) {
+    Posterior *posterior = values ? mem_alloc(1, sizeof *posterior) : NULL;
+    if (!posterior) {
+        mem_free(values);
         (void)FAIL_MEMORY(error);
         return NULL;
     }

@@ -14,6 +14,9 @@ struct Posterior {
 
 /* Retains the target. The values start as zeros. */
 Posterior *posterior_create(Target *target, int chains, int draws, uint64_t seed, Error *error);
+/* The same, but it takes over a block of values, even if it fails. */
+Posterior *posterior_around(double *values, Target *target, int chains, int draws, uint64_t seed,
+                            Error *error);
 Posterior *posterior_retain(Posterior *posterior);
 void posterior_release(Posterior *posterior);
 

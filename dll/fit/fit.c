@@ -106,23 +106,22 @@ bool fit_begin(Fit *fit, const Model *model, Error *error) {
     return fit->run;
 }
 
-bool fit_load(Fit *fit, const double *values, int chains, int draws, int columns, Error *error) {
+bool fit_load(Fit *fit, Matrix *draws, int chains, Error *error) {
     static const TargetOps ops = {0};
     Target *target = target_create(&ops, sizeof *target, 0, fit->settings.isa, error);
     if (!target)
         return false;
-    target->parameters = columns;
+    target->parameters = draws->columns;
     bool named = true;
-    for (int j = 0; named && j < columns; j++)
+    for (int j = 0; named && j < draws->columns; j++)
         named = names_add(&target->names, "x%d", j) || FAIL_MEMORY(error);
-    Posterior *posterior =
-        named ? posterior_create(target, chains, draws, fit->settings.seed, error) : NULL;
+    double *values = named ? matrix_take(draws, MCMC_MATRIX_DRAWS, error) : NULL;
+    Posterior *posterior = values ? posterior_around(values, target, chains, draws->rows / chains,
+                                                     fit->settings.seed, error)
+                                  : NULL;
     target_release(target);
     if (!posterior)
         return false;
-    for (int i = 0; i < chains * draws; i++)
-        for (int j = 0; j < columns; j++)
-            posterior_column(posterior, j)[i] = *values++;
     fit->run = run_of_draws(&fit->settings, posterior, error);
     return fit->run;
 }

@@ -3,6 +3,7 @@
 #define FIT_FIT_H
 
 #include "base/workers.h"
+#include "contract/matrix.h"
 #include "contract/model.h"
 #include "fit/run.h"
 
@@ -22,7 +23,7 @@ void fit_destroy(Fit *fit);
 /* Cancels any run and withdraws the verdict. Every attempt at a new run begins with this. */
 void fit_forget_run(Fit *fit);
 bool fit_begin(Fit *fit, const Model *model, Error *error);
-bool fit_load(Fit *fit, const double *values, int chains, int draws, int columns, Error *error);
+bool fit_load(Fit *fit, Matrix *draws, int chains, Error *error);
 bool fit_extend(Fit *fit, int draws, Error *error);
 bool fit_start(Fit *fit, Error *error);
 void fit_cancel(Fit *fit);

@@ -20,9 +20,9 @@ typedef uint64_t Item __attribute__((may_alias));
 
 Sorter sorter_create(Arena *arena, int capacity) {
     Sorter sorter;
-    sorter.sorted = arena_doubles(arena, (size_t)capacity + MAX_LANES);
-    sorter.origins = arena_alloc(arena, (size_t)capacity + 1, sizeof(uint64_t));
-    sorter.counts = arena_alloc(arena, 2 << MAX_DIGIT_BITS, sizeof(uint32_t));
+    sorter.sorted = arena_scratch(arena, (size_t)capacity + MAX_LANES, sizeof(double));
+    sorter.origins = arena_scratch(arena, (size_t)capacity + 1, sizeof(uint64_t));
+    sorter.counts = arena_scratch(arena, 2 << MAX_DIGIT_BITS, sizeof(uint32_t));
     return sorter;
 }
 

@@ -6,7 +6,7 @@ enum { SAMPLE = 128 };
 
 TailFinder tail_finder_create(Arena *arena, int count, Isa isa) {
     size_t room = (size_t)(count > MOST_IN_NETWORK ? count : MOST_IN_NETWORK) + MAX_LANES;
-    double *kept = arena_doubles(arena, room);
+    double *kept = arena_scratch(arena, room, sizeof(double));
     return (TailFinder){isa, count, kept, sorter_create(arena, count)};
 }
 
@@ -35,7 +35,7 @@ static int keep(TailFinder *finder, const double *values, double side, double th
 
 const double *find_tail(TailFinder *finder, const double *values, double side, int wanted,
                         double guess) {
-    int kept = keep(finder, values, side, guess);
+    int kept = guess < INFINITY ? keep(finder, values, side, guess) : 0;
     if (kept < wanted)
         kept = keep(finder, values, side, likely_threshold(finder, values, side, wanted));
     if (kept < wanted)

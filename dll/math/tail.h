@@ -17,7 +17,8 @@ typedef struct {
 TailFinder tail_finder_create(Arena *arena, int count, Isa isa);
 
 /* The `wanted` largest of side * values, ascending, for a side of 1 or -1 and no NaN. They last
- * until the next call. It is fastest if a few more than those exceed `guess`. */
+ * until the next call. It is fastest if a few more than those exceed `guess`, which is INFINITY for
+ * none. */
 const double *find_tail(TailFinder *finder, const double *values, double side, int wanted,
                         double guess);
 

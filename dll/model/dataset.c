@@ -27,15 +27,20 @@ static const char *fault_of(double value) {
     return fabs(value) == DBL_MAX ? "is EMPTY_VALUE" : "is beyond 1e100";
 }
 
-bool check_values(const double *values, int rows, int columns, const char *what, Error *error) {
+bool check_block(const double *values, int first_row, int rows, int columns, const char *what,
+                 Error *error) {
     size_t count = (size_t)rows * (columns ? columns : 1), at = count_usable(values, count);
     if (at == count)
         return true;
     if (columns == 0)
         return FAIL(error, MCMC_ERROR_DATA, "%s at row %d %s; mend or remove that row", what,
-                    (int)at, fault_of(values[at]));
+                    first_row + (int)at, fault_of(values[at]));
     return FAIL(error, MCMC_ERROR_DATA, "%s at row %d, column %d %s; mend or remove that row", what,
-                (int)(at / columns), (int)(at % columns), fault_of(values[at]));
+                first_row + (int)(at / columns), (int)(at % columns), fault_of(values[at]));
+}
+
+bool check_values(const double *values, int rows, int columns, const char *what, Error *error) {
+    return check_block(values, 0, rows, columns, what, error);
 }
 
 typedef struct {
@@ -54,7 +59,8 @@ static void take_part(void *context, int part) {
         end = intake->count;
     for (size_t at = part * intake->part_size; at < end && !intake->faulty[part]; at += PIECE) {
         size_t count = end - at < PIECE ? end - at : PIECE;
-        memcpy(intake->to + at, intake->from + at, count * sizeof(double));
+        if (intake->to != intake->from)
+            memcpy(intake->to + at, intake->from + at, count * sizeof(double));
         intake->faulty[part] = count_usable(intake->to + at, count) < count;
         intake->hashes[part] = hash_doubles(intake->hashes[part], intake->to + at, count);
     }
@@ -63,9 +69,11 @@ static void take_part(void *context, int part) {
 static bool take_values(const double *from, int rows, int columns, const char *what, double **to,
                         uint64_t *hash, Error *error) {
     size_t count = (size_t)rows * (columns ? columns : 1);
-    *to = mem_alloc(count + MAX_LANES, sizeof(double));
+    if (!*to)
+        *to = mem_scratch(count + MAX_LANES, sizeof(double));
     if (!*to)
         return FAIL_MEMORY(error);
+    memset(*to + count, 0, MAX_LANES * sizeof(double));
     int parts = count < THREADED_CELLS ? 1 : PARTS;
     Intake intake = {.from = from, .to = *to, .count = count, .part_size = count / parts + 1};
     workers_share(take_part, &intake, parts, 0);
@@ -77,12 +85,16 @@ static bool take_values(const double *from, int rows, int columns, const char *w
     return true;
 }
 
-Dataset *dataset_create(const double *x, const double *y, int rows, int columns, Error *error) {
+/* `block` is NULL, or x itself. */
+static Dataset *create(const double *x, double *block, const double *y, int rows, int columns,
+                       Error *error) {
     Dataset *data = mem_alloc(1, sizeof *data);
     if (!data) {
+        mem_free(block);
         (void)FAIL_MEMORY(error);
         return NULL;
     }
+    data->x = block;
     data->rows = rows;
     data->columns = columns;
     bool has_y = take_values(y, rows, 0, columns ? "y" : "the value", &data->y, &data->hash, error);
@@ -91,6 +103,14 @@ Dataset *dataset_create(const double *x, const double *y, int rows, int columns,
         return data;
     dataset_release(data);
     return NULL;
+}
+
+Dataset *dataset_create(const double *x, const double *y, int rows, int columns, Error *error) {
+    return create(x, NULL, y, rows, columns, error);
+}
+
+Dataset *dataset_around(double *x, const double *y, int rows, int columns, Error *error) {
+    return create(x, x, y, rows, columns, error);
 }
 
 Dataset *dataset_retain(Dataset *data) {

@@ -113,13 +113,8 @@ static bool check_shape(const Family *family, int rows, int columns, int y_count
     return true;
 }
 
-bool spec_set_data(Spec *spec, const double *x, int rows, int columns, const double *y, int y_count,
-                   Error *error) {
-    const Family *family = spec->family;
-    if (!check_shape(family, rows, columns, y_count, error))
-        return false;
-    Dataset *data = dataset_create(x, y, y_count, columns, error);
-    if (!data || (family->check_data && !family->check_data(data, error))) {
+static bool adopt_data(Spec *spec, Dataset *data, Error *error) {
+    if (!data || (spec->family->check_data && !spec->family->check_data(data, error))) {
         dataset_release(data);
         return false;
     }
@@ -127,4 +122,17 @@ bool spec_set_data(Spec *spec, const double *x, int rows, int columns, const dou
     spec->data = data;
     spec->model.stamp = 0;
     return true;
+}
+
+bool spec_set_data(Spec *spec, const double *x, int rows, int columns, const double *y, int y_count,
+                   Error *error) {
+    return check_shape(spec->family, rows, columns, y_count, error) &&
+           adopt_data(spec, dataset_create(x, y, y_count, columns, error), error);
+}
+
+bool spec_take_data(Spec *spec, Matrix *x, const double *y, int y_count, Error *error) {
+    if (!check_shape(spec->family, x->rows, x->columns, y_count, error))
+        return false;
+    double *values = matrix_take(x, MCMC_MATRIX_DATA, error);
+    return values && adopt_data(spec, dataset_around(values, y, y_count, x->columns, error), error);
 }

@@ -10,9 +10,11 @@ typedef struct {
     /* Brings the values within 2 of 0, where their squares are safe. It moves one of them to 0 and
      * scales by a power of two, so it loses no digits. */
     View view;
+    double viewed_mean;
+    int exponent; /* the view divides by two to this power */
 } Column;
 
-/* Writes the viewed values, less their mean, to `centred`, which may be `values`. */
+/* Writes the viewed values, less their mean, to `centred`, which may be `values` or NULL. */
 Column column_describe(const double *values, int count, Isa isa, double *centred);
 
 #endif

@@ -50,23 +50,16 @@ static char *write_header(char *text, const Names *names) {
     return end_line(text);
 }
 
-static char *write_cell(char *text, double value) {
-    text = write_decimal(text, value);
-    *text++ = ',';
-    return text;
-}
-
 static char *write_line(char *text, const CsvSource *source, int row) {
     const Posterior *posterior = source->posterior;
     if (posterior) {
         if (row == 0)
             text = write_header(text, &posterior->target->names);
         int chain = row / posterior->draws, draw = row % posterior->draws;
-        text = write_cell(write_cell(text, chain + 1), draw + 1);
+        text = write_decimals(text, (double[]){chain + 1, draw + 1}, 1, 2);
     }
     const double *values = source->values + row * source->row_step;
-    for (int column = 0; column < source->columns; column++)
-        text = write_cell(text, values[column * source->column_step]);
+    text = write_decimals(text, values, source->column_step, source->columns);
     return end_line(text - 1);
 }
 

@@ -2,9 +2,12 @@
 #ifndef STATS_DECIMAL_H
 #define STATS_DECIMAL_H
 
+#include <stddef.h>
+
 enum { DECIMAL_ROOM = 48 };
 
-/* Needs DECIMAL_ROOM bytes, adds no terminator, and returns the end of the text. */
-char *write_decimal(char *text, double value);
+/* Writes values that lie `step` apart, each followed by a comma. It needs DECIMAL_ROOM bytes for
+ * each, adds no terminator, and returns the end of the text. */
+char *write_decimals(char *text, const double *values, size_t step, int count);
 
 #endif

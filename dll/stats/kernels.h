@@ -23,13 +23,10 @@ typedef struct {
 
 SIMD_DECLARE(Extent, find_extent, (const double *values, int count));
 
-/* Writes the viewed values, less their mean, to `centred`, which may be `values`. */
+/* Writes the viewed values, less their mean, to `centred`, which may be `values`, or NULL if the
+ * view is no indicator. */
 SIMD_DECLARE(Moments, centre_values,
              (const double *values, int count, const View *view, double *centred));
-
-/* The sum of weights[i] * (values[i] * scale - shift). */
-SIMD_DECLARE(double, weighted_sum,
-             (const double *weights, const double *values, int count, const View *view));
 
 enum { LAG_BLOCK = 8, LAG_PADDING = LAG_BLOCK + MAX_LANES };
 

@@ -50,13 +50,16 @@ SIMD_INLINE Moments centre(const double *values, int count, View view, double *c
 #pragma GCC unroll 8
         for (int k = 0; k < WAYS; k++) {
             Vec x = look(vec_load(values + i + k * LANES), view) - moments.mean;
-            vec_store(centred + i + k * LANES, x);
+            if (centred)
+                vec_store(centred + i + k * LANES, x);
             squares[k] += x * x;
         }
     }
     for (int i = whole; i < count; i++) {
-        centred[i] = look(vec_of(values[i]), view)[0] - moments.mean;
-        moments.squares += centred[i] * centred[i];
+        double x = look(vec_of(values[i]), view)[0] - moments.mean;
+        if (centred)
+            centred[i] = x;
+        moments.squares += x * x;
     }
     moments.squares += vec_sum(squares[0] + squares[1] + squares[2] + squares[3]);
     return moments;
@@ -64,26 +67,11 @@ SIMD_INLINE Moments centre(const double *values, int count, View view, double *c
 
 Moments SIMD_NAME(centre_values)(const double *values, int count, const View *view,
                                  double *centred) {
+    if (!centred)
+        return centre(values, count, (View){view->scale, view->shift, false}, NULL);
     if (view->indicator)
         return centre(values, count, (View){1, view->shift, true}, centred);
     return centre(values, count, (View){view->scale, view->shift, false}, centred);
-}
-
-double SIMD_NAME(weighted_sum)(const double *weights, const double *values, int count,
-                               const View *view) {
-    const double scale = view->scale, shift = view->shift;
-    int whole = count - count % STRIDE;
-    Vec sums[WAYS] = {0};
-    for (int i = 0; i < whole; i += STRIDE) {
-#pragma GCC unroll 8
-        for (int k = 0; k < WAYS; k++)
-            sums[k] += vec_load(weights + i + k * LANES) *
-                       (vec_load(values + i + k * LANES) * scale - shift);
-    }
-    double sum = vec_sum(sums[0] + sums[1] + sums[2] + sums[3]);
-    for (int i = whole; i < count; i++)
-        sum += weights[i] * (values[i] * scale - shift);
-    return sum;
 }
 
 /* Loads that straddle cache lines are slow, so each serves two lags, half a block apart. */

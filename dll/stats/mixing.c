@@ -16,6 +16,7 @@ struct Mixing {
     double *centred, *means;
     double least_time;      /* of autocorrelation */
     double within, between; /* the mean of the chains' variances, and the variance of their means */
+    bool padded;
     int known_lags;
     const double *lag_sums; /* over all chains */
     double direct_sums[DIRECT_LAGS];
@@ -33,7 +34,8 @@ Mixing *mixing_create(Arena *arena, int chains, int draws, bool split, Isa isa) 
     mixing->chains = chains * mixing->parts;
     mixing->length = draws / mixing->parts;
     mixing->stride = (mixing->length + LAG_PADDING + MAX_LANES - 1) / MAX_LANES * MAX_LANES;
-    mixing->centred = arena_doubles(arena, LAG_PADDING + (size_t)mixing->chains * mixing->stride);
+    mixing->centred =
+        arena_scratch(arena, LAG_PADDING + (size_t)mixing->chains * mixing->stride, sizeof(double));
     mixing->least_time = 1 / log10((double)mixing->chains * mixing->length);
     mixing->means = arena_doubles(arena, mixing->chains);
     if (mixing->length > DIRECT_LAGS) {
@@ -41,7 +43,7 @@ Mixing *mixing_create(Arena *arena, int chains, int draws, bool split, Isa isa) 
         while (size < 2 * mixing->length)
             size *= 2;
         mixing->fourier.size = size;
-        mixing->power = arena_doubles(arena, 5 * (size_t)size);
+        mixing->power = arena_scratch(arena, 5 * (size_t)size, sizeof(double));
     }
     return mixing;
 }
@@ -50,9 +52,19 @@ static double *chain_values(const Mixing *mixing, int chain) {
     return mixing->centred + LAG_PADDING + (size_t)chain * mixing->stride;
 }
 
+static void pad_chains(Mixing *mixing) {
+    memset(mixing->centred, 0, LAG_PADDING * sizeof(double));
+    for (int chain = 0; chain < mixing->chains; chain++)
+        memset(chain_values(mixing, chain) + mixing->length, 0,
+               (mixing->stride - mixing->length) * sizeof(double));
+    mixing->padded = true;
+}
+
 void mixing_load(Mixing *mixing, const double *values, View view) {
     const int chains = mixing->chains, length = mixing->length;
     double squares = 0;
+    if (!mixing->padded)
+        pad_chains(mixing);
     for (int chain = 0; chain < chains; chain++) {
         size_t first = (size_t)(chain / mixing->parts) * mixing->draws +
                        (size_t)(chain % mixing->parts) * (mixing->draws - length);
@@ -85,6 +97,7 @@ static void prepare_fourier(Mixing *mixing) {
     double *cosines = fourier->cosines = fourier->imaginary + fourier->size;
     double *sines = fourier->sines = cosines + fourier->size;
     cosines[1] = 1;
+    sines[1] = 0;
     for (size_t span = 2; span < (size_t)fourier->size; span *= 2) {
         double c = cos(PI / (double)span), s = sin(PI / (double)span);
         for (size_t k = span / 2; k < span; k++) {

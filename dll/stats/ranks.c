@@ -12,6 +12,7 @@ static double normal_score(double rank, int count) {
 
 /* Neighbouring ranks share one Taylor series of the normal quantile, good to 1e-12. */
 static void tabulate(double *scores, int count) {
+    scores[count / 2] = 0;
     for (int first = 0, end; first < count / 2; first = end) {
         end = first + first / 40 + 1;
         end = end < count / 2 ? end : count / 2;
@@ -28,10 +29,14 @@ static void tabulate(double *scores, int count) {
 }
 
 Ranker ranker_create(Arena *arena, int count) {
-    Ranker ranker = {count, arena_doubles(arena, count)};
-    if (ranker.scores)
-        tabulate(ranker.scores, count);
-    return ranker;
+    return (Ranker){count, arena_scratch(arena, count, sizeof(double)), false};
+}
+
+static const double *scores_by_rank(Ranker *ranker) {
+    if (!ranker->tabulated)
+        tabulate(ranker->scores, ranker->count);
+    ranker->tabulated = true;
+    return ranker->scores;
 }
 
 static double shared_score(const Ranker *ranker, int first_rank, int last_rank) {
@@ -44,8 +49,8 @@ static void share_score(const uint64_t *origins, int first, int end, double scor
         scores[origin_index(origins[i])] = score;
 }
 
-void score_ranks(const Ranker *ranker, const Sorter *sorter, double *scores) {
-    const double *sorted = sorter->sorted, *by_rank = ranker->scores;
+void score_ranks(Ranker *ranker, const Sorter *sorter, double *scores) {
+    const double *sorted = sorter->sorted, *by_rank = scores_by_rank(ranker);
     const uint64_t *origins = sorter->origins;
     for (ptrdiff_t i = 0, last = ranker->count - 1; i <= last; i++) {
         for (; i < last && sorted[i] < sorted[i + 1]; i++)
@@ -98,13 +103,13 @@ static Span score_largest(const Ranker *ranker, const Sorter *sorter, Span span,
     return (Span){left, right};
 }
 
-void score_folded_ranks(const Ranker *ranker, Sorter *sorter, double centre, double *scores) {
+void score_folded_ranks(Ranker *ranker, Sorter *sorter, double centre, double *scores) {
+    const double *by_rank = scores_by_rank(ranker);
     double *sorted = sorter->sorted;
     const int count = ranker->count;
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++)
         sorted[i] = fabs(sorted[i] - centre);
     for (Span span = {0, count - 1}; span.left <= span.right;)
-        span = score_largest(ranker, sorter, score_untied(ranker->scores, sorter, span, scores),
-                             scores);
+        span = score_largest(ranker, sorter, score_untied(by_rank, sorter, span, scores), scores);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     int count;
     double *scores; /* by rank */
+    bool tabulated; /* at first use, on the thread that uses it */
 } Ranker;
 
 /* The caller checks arena->failed. */
@@ -14,9 +15,9 @@ Ranker ranker_create(Arena *arena, int count);
 
 /* Writes the score of each of ranker->count sorted values to where that value came from. Equal
  * values share their mean rank. */
-void score_ranks(const Ranker *ranker, const Sorter *sorter, double *scores);
+void score_ranks(Ranker *ranker, const Sorter *sorter, double *scores);
 
 /* The same for the values' distances from `centre`, which take their place in the sorter. */
-void score_folded_ranks(const Ranker *ranker, Sorter *sorter, double centre, double *scores);
+void score_folded_ranks(Ranker *ranker, Sorter *sorter, double centre, double *scores);
 
 #endif

@@ -7,8 +7,10 @@
 #include "stats/score.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/workers.h"
+#include "math/transpose.h"
 #include "stats/psis.h"
 
 enum {
@@ -16,7 +18,7 @@ enum {
     MOST_CELLS = 16 * STRIP_CELLS, /* in all desks' strips, unless there is only one */
     SERIES_STRIPS = 4,             /* in a round, for each of several threads */
     WIDE = 16, /* with more parameters, reading the draws costs more than a longer strip */
-    TRANSPOSE_BLOCK = 32
+    MATRIX_STRIP_ROWS = 8
 };
 
 typedef struct {
@@ -28,7 +30,10 @@ typedef struct {
 typedef struct {
     Job job;
     const Target *target; /* NULL for a matrix */
-    double *held;         /* a series' round of strips, or a matrix: a row per observation */
+    double *held;         /* a series' round of strips */
+    const double
+        *block; /* a matrix's columns from `block_first` to `block_end`, if any are at hand */
+    int block_first, block_end;
     double *state;
     int draws, strip_rows, round_rows, desk_count;
     double row_cost;
@@ -47,6 +52,11 @@ static bool is_series(const ScoreJob *self) {
 
 static void fill_strip(const ScoreJob *self, int first, int first_draw, int end_draw,
                        double *strip) {
+    if (!self->target) {
+        transpose(self->block + (first - self->block_first), self->block_end - self->block_first,
+                  self->draws, least_of(self->strip_rows, self->to - first), strip, self->draws);
+        return;
+    }
     Patch patch = {first,       least_of(self->strip_rows, self->to - first),
                    first_draw,  end_draw,
                    self->state, NULL};
@@ -55,7 +65,7 @@ static void fill_strip(const ScoreJob *self, int first, int first_draw, int end_
 }
 
 static double *held_row(const ScoreJob *self, int row) {
-    return self->held + (size_t)(row - (self->target ? self->from : 0)) * self->draws;
+    return self->held + (size_t)(row - self->from) * self->draws;
 }
 
 static void fill_share_of_draws(void *context, int index) {
@@ -83,7 +93,8 @@ static void score_strips(void *context, int index) {
 
 static bool score_round(ScoreJob *self, Error *error) {
     self->next = self->from = self->to;
-    self->to = least_of(self->from + self->round_rows, self->job.rows);
+    self->to =
+        least_of(self->from + self->round_rows, self->target ? self->job.rows : self->block_end);
     if (is_series(self))
         workers_share(fill_share_of_draws, self, self->desk_count, self->desk_count);
     workers_share(score_strips, self, self->desk_count, self->desk_count);
@@ -98,6 +109,9 @@ static bool score_round(ScoreJob *self, Error *error) {
 
 static bool step_score(Job *job, Error *error) {
     ScoreJob *self = (ScoreJob *)job;
+    if (!self->target && !self->block)
+        return FAIL(error, MCMC_ERROR_STATE, "the score has only %d of its %d observations",
+                    self->to, job->rows);
     for (double work = 0; work < STEP_WORK / 2 && !job->done;
          work += self->round_rows * self->row_cost) {
         if (!score_round(self, error))
@@ -117,6 +131,8 @@ static void plan_rounds(ScoreJob *self) {
     self->row_cost = 1500 + cell_cost * self->draws;
     int cells = target && target->dim > WIDE ? 2 * STRIP_CELLS : STRIP_CELLS;
     self->strip_rows = least_of(cells / (self->draws + 300) + 1, rows);
+    if (!target)
+        self->strip_rows = least_of(self->strip_rows, MATRIX_STRIP_ROWS);
     int room = (int)fmax(1, (double)MOST_CELLS / self->strip_rows / self->draws);
     int desks = least_of(job_threads(&self->job, rows * self->row_cost),
                          least_of(room, rows / self->strip_rows));
@@ -127,7 +143,29 @@ static void plan_rounds(ScoreJob *self) {
     self->round_rows = least_of(strips * self->strip_rows, rows);
 }
 
-static ScoreJob *create(Posterior *posterior, int draws, int observations, Error *error) {
+static double *make_rows(ScoreJob *self, int rows) {
+    return arena_scratch(&self->job.arena, (size_t)rows * self->draws + MAX_LANES, sizeof(double));
+}
+
+static void set_desks(ScoreJob *self) {
+    const Posterior *posterior = self->job.posterior;
+    Arena *arena = &self->job.arena;
+    int chains = posterior ? posterior->chains : 1;
+    Isa isa = posterior ? posterior->target->isa : isa_best();
+    self->desks = arena_alloc(arena, self->desk_count, sizeof(Desk));
+    for (int i = 0; !arena->failed && i < self->desk_count; i++) {
+        Desk *desk = self->desks + i;
+        desk->scorer = scorer_create(arena, chains, self->draws / chains, !posterior, isa);
+        desk->strip = is_series(self) ? NULL : make_rows(self, self->strip_rows);
+        desk->unusable = self->job.rows;
+    }
+    if (is_series(self)) {
+        self->state = make_rows(self, self->target->pointwise_state);
+        self->held = make_rows(self, self->round_rows);
+    }
+}
+
+static Job *create(Posterior *posterior, int draws, int observations, int threads, Error *error) {
     if (draws < 2) {
         error_set(error, MCMC_ERROR_ARGUMENT, "too few draws to score: there are %d", draws);
         return NULL;
@@ -139,18 +177,10 @@ static ScoreJob *create(Posterior *posterior, int draws, int observations, Error
     ScoreJob *self = (ScoreJob *)job;
     self->target = posterior ? posterior->target : NULL;
     self->draws = draws;
+    job->threads = threads;
     plan_rounds(self);
-    int chains = posterior ? posterior->chains : 1;
-    Isa isa = posterior ? posterior->target->isa : isa_best();
-    self->desks = arena_alloc(&job->arena, self->desk_count, sizeof(Desk));
-    for (int i = 0; !job->arena.failed && i < self->desk_count; i++)
-        self->desks[i] = (Desk){scorer_create(&job->arena, chains, draws / chains, !posterior, isa),
-                                .unusable = observations};
-    return self;
-}
-
-static double *make_rows(ScoreJob *self, int rows) {
-    return arena_doubles(&self->job.arena, (size_t)rows * self->draws + MAX_LANES);
+    set_desks(self);
+    return job_or_failure(job, error);
 }
 
 Job *score_job(Posterior *posterior, Error *error) {
@@ -163,33 +193,54 @@ Job *score_job(Posterior *posterior, Error *error) {
                                                     "score a matrix of log likelihoods instead");
         return NULL;
     }
-    ScoreJob *self = create(posterior, posterior_size(posterior), target->observations, error);
-    if (!self)
-        return NULL;
-    if (is_series(self)) {
-        self->state = make_rows(self, target->pointwise_state);
-        self->held = make_rows(self, self->round_rows);
-    }
-    for (int i = 0; !self->held && !self->job.arena.failed && i < self->desk_count; i++)
-        self->desks[i].strip = make_rows(self, self->strip_rows);
-    return job_or_failure(&self->job, error);
+    return create(posterior, posterior_size(posterior), target->observations, target->threads,
+                  error);
 }
 
-static void transpose(const double *from, size_t rows, size_t columns, double *to) {
-    for (size_t first = 0; first < rows; first += TRANSPOSE_BLOCK)
-        for (size_t j = 0; j < columns; j++)
-            for (size_t i = first; i < first + TRANSPOSE_BLOCK && i < rows; i++)
-                to[j * rows + i] = from[i * columns + j];
+Job *score_blocks_job(int draws, int observations, int threads, Error *error) {
+    return create(NULL, draws, observations, threads, error);
 }
 
 Job *score_matrix_job(const double *log_likelihood, int draws, int observations, Error *error) {
-    ScoreJob *self = create(NULL, draws, observations, error);
-    if (!self)
+    Job *job = score_blocks_job(draws, observations, 0, error);
+    if (!job)
         return NULL;
-    self->held = make_rows(self, observations);
-    if (self->held)
-        transpose(log_likelihood, draws, observations, self->held);
-    return job_or_failure(&self->job, error);
+    ScoreJob *self = (ScoreJob *)job;
+    double *copy = make_rows(self, observations);
+    if (copy)
+        self->block = memcpy(copy, log_likelihood, (size_t)draws * observations * sizeof(double));
+    self->block_end = observations;
+    return job_or_failure(job, error);
+}
+
+static bool check_next_block(const ScoreJob *self, int draws, int observations, Error *error) {
+    if (self->job.ops != &score_ops || self->target || self->block)
+        return FAIL(error, MCMC_ERROR_HANDLE, "the job is not a score that takes blocks");
+    if (draws != self->draws || observations > self->job.rows - self->to)
+        return FAIL(error, MCMC_ERROR_ARGUMENT,
+                    "a block of %d by %d does not fit the %d by %d that are left to score", draws,
+                    observations, self->draws, self->job.rows - self->to);
+    return observations == 1 || (int64_t)draws * observations <= MCMC_MAX_SCORE_BLOCK ||
+           FAIL(error, MCMC_ERROR_LIMIT, "a block of %d by %d is past the limit of %d numbers",
+                draws, observations, MCMC_MAX_SCORE_BLOCK);
+}
+
+bool score_block(Job *job, const double *log_likelihood, int draws, int observations,
+                 Error *error) {
+    ScoreJob *self = (ScoreJob *)job;
+    if (!check_next_block(self, draws, observations, error))
+        return false;
+    self->block = log_likelihood;
+    self->block_first = self->to;
+    self->block_end = self->to + observations;
+    bool scored = job->failure.status == MCMC_OK;
+    while (scored && self->to < self->block_end)
+        scored = score_round(self, &job->failure);
+    self->block = NULL;
+    job->done = scored && self->to == job->rows;
+    if (!scored)
+        *error = job->failure;
+    return scored;
 }
 
 /* A matrix does not show its outcomes, and a Stan program may not; nor does it hash them as the

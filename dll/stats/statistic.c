@@ -4,7 +4,6 @@
 
 #include "math/sort.h"
 #include "stats/column.h"
-#include "stats/summary.h"
 
 static bool is_finite(const Posterior *posterior, const double *values) {
     return SIMD_PICK(posterior->target->isa, find_extent)(values, posterior_size(posterior)).finite;
@@ -46,16 +45,11 @@ static double hdi_end(const double *sorted, int count, double mass, bool upper) 
     return sorted[upper ? best + span : best];
 }
 
-static bool moment(const Posterior *posterior, const double *values, enum mcmc_statistic statistic,
-                   double *value) {
-    int count = posterior_size(posterior);
-    double *centred = mem_alloc(count, sizeof *centred);
-    if (!centred)
-        return false;
-    Column column = column_describe(values, count, posterior->target->isa, centred);
-    *value = statistic == MCMC_STAT_MEAN ? column.mean : column.sd;
-    mem_free(centred);
-    return true;
+static double moment(const Posterior *posterior, const double *values,
+                     enum mcmc_statistic statistic) {
+    Column column =
+        column_describe(values, posterior_size(posterior), posterior->target->isa, NULL);
+    return statistic == MCMC_STAT_MEAN ? column.mean : column.sd;
 }
 
 static bool order_statistic(const double *values, int count, enum mcmc_statistic statistic,
@@ -73,24 +67,40 @@ static bool order_statistic(const double *values, int count, enum mcmc_statistic
     return made;
 }
 
+/* NULL if a summary does not hold it. */
+static const double *in_summary(const ColumnSummary *summary, enum mcmc_statistic statistic,
+                                double argument) {
+    switch (statistic) {
+    case MCMC_STAT_MEAN:
+        return &summary->mean;
+    case MCMC_STAT_SD:
+        return &summary->sd;
+    case MCMC_STAT_QUANTILE:
+        return argument == 0.5 ? &summary->median : NULL;
+    case MCMC_STAT_RHAT:
+        return &summary->rhat;
+    case MCMC_STAT_ESS_BULK:
+        return &summary->ess_bulk;
+    case MCMC_STAT_ESS_TAIL:
+        return &summary->ess_tail;
+    case MCMC_STAT_MCSE_MEAN:
+        return &summary->mcse_mean;
+    default:
+        return NULL;
+    }
+}
+
 static double diagnose(Summarizer *summarizer, const double *values, enum mcmc_statistic statistic,
                        double argument) {
-    switch (statistic) {
-    case MCMC_STAT_RHAT:
-        return summarize(summarizer, values).rhat;
-    case MCMC_STAT_ESS_BULK:
-        return summarize(summarizer, values).ess_bulk;
-    case MCMC_STAT_ESS_TAIL:
-        return summarize(summarizer, values).ess_tail;
-    case MCMC_STAT_ESS_MEAN:
+    if (statistic == MCMC_STAT_ESS_MEAN)
         return summarize_ess_mean(summarizer, values);
-    case MCMC_STAT_MCSE_MEAN:
-        return summarize(summarizer, values).mcse_mean;
-    case MCMC_STAT_MCSE_SD:
+    if (statistic == MCMC_STAT_MCSE_SD)
         return summarize_mcse_sd(summarizer, values);
-    default:
+    if (statistic == MCMC_STAT_MCSE_QUANTILE)
         return summarize_mcse_quantile(summarizer, values, argument);
-    }
+    ColumnSummary summary = summarize(summarizer, values);
+    const double *figure = in_summary(&summary, statistic, argument);
+    return figure ? *figure : NAN;
 }
 
 /* False when out of memory. */
@@ -99,7 +109,8 @@ static bool compute(const Posterior *posterior, const double *values, enum mcmc_
     switch (statistic) {
     case MCMC_STAT_MEAN:
     case MCMC_STAT_SD:
-        return moment(posterior, values, statistic, value);
+        *value = moment(posterior, values, statistic);
+        return true;
     case MCMC_STAT_QUANTILE:
     case MCMC_STAT_HDI_LOWER:
     case MCMC_STAT_HDI_UPPER:
@@ -119,10 +130,15 @@ static bool compute(const Posterior *posterior, const double *values, enum mcmc_
     return true;
 }
 
-bool column_statistic(const Posterior *posterior, int column, enum mcmc_statistic statistic,
-                      double argument, double *value, Error *error) {
+bool column_statistic(const Posterior *posterior, const ColumnSummary *summaries, int column,
+                      enum mcmc_statistic statistic, double argument, double *value, Error *error) {
     if (!check_argument(statistic, argument, error))
         return false;
+    const double *known = summaries ? in_summary(summaries + column, statistic, argument) : NULL;
+    if (known) {
+        *value = summaries[column].finite ? *known : NAN;
+        return true;
+    }
     const double *values = posterior_column(posterior, column);
     if (is_finite(posterior, values))
         return compute(posterior, values, statistic, argument, value) || FAIL_MEMORY(error);

@@ -2,11 +2,11 @@
 #ifndef STATS_STATISTIC_H
 #define STATS_STATISTIC_H
 
-#include "contract/posterior.h"
+#include "stats/summary.h"
 
-/* NaN if any of the column's draws is not finite. */
-bool column_statistic(const Posterior *posterior, int column, enum mcmc_statistic statistic,
-                      double argument, double *value, Error *error);
+/* NaN if any of the column's draws is not finite. `summaries`, if not NULL, spare some work. */
+bool column_statistic(const Posterior *posterior, const ColumnSummary *summaries, int column,
+                      enum mcmc_statistic statistic, double argument, double *value, Error *error);
 
 /* Over all pairs of draws; but within one posterior, draw by draw. */
 bool column_exceeds(const Posterior *posterior, int column, const Posterior *other,

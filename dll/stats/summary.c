@@ -28,7 +28,7 @@ Summarizer *summarizer_create(int chains, int draws, Isa isa) {
     summarizer->sorter = sorter_create(arena, chains * draws);
     summarizer->ranker = ranker_create(arena, chains * (draws - draws % 2));
     summarizer->mixing = mixing_create(arena, chains, draws, true, isa);
-    summarizer->series = arena_doubles(arena, (size_t)chains * draws);
+    summarizer->series = arena_scratch(arena, (size_t)chains * draws, sizeof(double));
     if (!arena->failed)
         return summarizer;
     summarizer_destroy(summarizer);
@@ -91,7 +91,7 @@ static void judge_ranks(Summarizer *summarizer, ColumnSummary *summary) {
 
 ColumnSummary summarize(Summarizer *summarizer, const double *values) {
     int count = summarizer->chains * summarizer->draws;
-    Column column = column_describe(values, count, summarizer->isa, summarizer->series);
+    Column column = column_describe(values, count, summarizer->isa, NULL);
     ColumnSummary summary = {column.mean, column.sd, NAN, NAN, NAN,
                              NAN,         NAN,       NAN, NAN, .finite = column.extent.finite};
     summary.stuck_chain = first_stuck_chain(values, summarizer->chains, summarizer->draws);
@@ -117,8 +117,7 @@ ColumnSummary summarize(Summarizer *summarizer, const double *values) {
 
 double summarize_ess_mean(Summarizer *summarizer, const double *values) {
     int count = summarizer->chains * summarizer->draws;
-    return ess_of(summarizer, values,
-                  column_describe(values, count, summarizer->isa, summarizer->series).view);
+    return ess_of(summarizer, values, column_describe(values, count, summarizer->isa, NULL).view);
 }
 
 /* The delta method on the mean of squared deviations (Kenney and Keeping 1951). */
@@ -129,7 +128,7 @@ double summarize_mcse_sd(Summarizer *summarizer, const double *values) {
     for (int i = 0; i < count; i++)
         squares[i] *= squares[i];
     double ess = ess_of(summarizer, squares, (View){.scale = 1, .shift = squares[0]});
-    Column spread = column_describe(squares, count, summarizer->isa, squares);
+    Column spread = column_describe(squares, count, summarizer->isa, NULL);
     return spread.sd * sqrt((count - 1.) / count / ess / spread.mean) / 2 / column.view.scale;
 }
 

@@ -28,13 +28,15 @@ static bool fires(Fault *fault) {
     return true;
 }
 
-void *__real_platform_alloc(size_t bytes);
+void *__real_platform_alloc(size_t bytes, bool zeroed);
 void __real_platform_free(void *block);
 bool __real_platform_start_thread(const ThreadEntry *entry);
 
-void *__wrap_platform_alloc(size_t bytes) {
+void *__wrap_platform_alloc(size_t bytes, bool zeroed) {
     bytes_asked += (long long)bytes;
-    void *block = fires(&allocation) ? NULL : __real_platform_alloc(bytes);
+    void *block = fires(&allocation) ? NULL : __real_platform_alloc(bytes, zeroed);
+    if (block && !zeroed) /* results must not depend on what scratch memory held */
+        memset(block, (int)(bytes_asked / 8 % 2 ? 0xFF : 0x7F), bytes);
     blocks_alive += block != NULL;
     return block;
 }

@@ -6,7 +6,7 @@
 #include "hardening/sample.h"
 #include "support/fitting.h"
 
-enum { MODEL, FIT, JOB, HANDLE_KINDS, KEPT = 3, CALLS = 150, COLUMNS = 2 };
+enum { MODEL, FIT, JOB, COPY, HANDLE_KINDS, KEPT = 3, CALLS = 150, COLUMNS = 2 };
 
 /* The handles of each kind, newest first. Freed ones stay, to be used again by mistake. */
 static int64_t handles[HANDLE_KINDS][KEPT], made;
@@ -20,7 +20,7 @@ static bool verbose;
 static int64_t handle(int kind) {
     if (one_in(40))
         return one_in(2) ? integer(0, 1 << 20) : handles[kind][0] + MCMC_MAX_HANDLES;
-    return handles[one_in(30) ? between(MODEL, JOB) : kind][one_in(4) ? between(0, KEPT - 1) : 0];
+    return handles[one_in(30) ? between(MODEL, COPY) : kind][one_in(4) ? between(0, KEPT - 1) : 0];
 }
 
 static int64_t *make(int kind) {
@@ -123,6 +123,26 @@ static int32_t step_job(void) {
     return mcmc_job_step(handle(JOB), one_in(20) ? NULL : &done);
 }
 
+/* Mostly a new matrix that fits the sizes chosen, since an old one seldom would. */
+static int64_t copy_for(int32_t use, bool filled) {
+    int64_t copy = 0;
+    bool small = (int64_t)rows * columns < 10000;
+    if (one_in(4) || !small || mcmc_matrix_create(use, rows, columns, &copy) != MCMC_OK)
+        return handle(COPY);
+    keep(COPY, copy);
+    if (filled)
+        mcmc_matrix_append(copy, MATRIX);
+    return copy;
+}
+
+static int32_t score_block(void) {
+    int64_t job = 0;
+    if (one_in(2) && rows < 100 &&
+        mcmc_score_begin(handle(FIT), rows, between(1, 4), &job) == MCMC_OK)
+        keep(JOB, job);
+    return mcmc_score_block(handle(JOB), MATRIX);
+}
+
 static int32_t echo(void) {
     double *values = room(count, sizeof(double));
     return mcmc_echo(values, count, OUT(int32_t));
@@ -131,7 +151,7 @@ static int32_t echo(void) {
 // clang-format off
 #define EXPORTS(CALL, HELPER) \
     CALL(mcmc_last_error, BUFFER(uint8_t), OUT(int32_t)) \
-    CALL(mcmc_free, one_in(3) ? handle(between(MODEL, JOB)) : handles[between(MODEL, JOB)][1]) \
+    CALL(mcmc_free, one_in(3) ? handle(between(MODEL, COPY)) : handles[between(MODEL, COPY)][1]) \
     HELPER(mcmc_echo, echo) \
     CALL(mcmc_model_create, integer(MCMC_MODEL_DENSITY, MCMC_MODEL_STAN), make(MODEL)) \
     CALL(mcmc_model_set_option, handle(MODEL), integer(1, 6), one_in(2) ? integer(0, 4) : LEVEL) \
@@ -184,6 +204,15 @@ static int32_t echo(void) {
     CALL(mcmc_drawdown, handle(FIT), integer(1, 9), number(0, 2), numbers(columns), columns, \
          make(JOB)) \
     CALL(mcmc_exceeds, handle(FIT), COLUMN, handle(FIT), COLUMN, OUT(double)) \
+    CALL(mcmc_matrix_create, integer(1, 2), rows, columns, make(COPY)) \
+    CALL(mcmc_matrix_append, copy_for(between(1, 2), one_in(4)), MATRIX) \
+    CALL(mcmc_model_take_data, handle(MODEL), copy_for(MCMC_MATRIX_DATA, !one_in(8)), \
+         numbers(count), count) \
+    CALL(mcmc_fit_take_draws, handle(FIT), copy_for(MCMC_MATRIX_DRAWS, !one_in(8)), size(1, 2)) \
+    CALL(mcmc_predict_block, handle(FIT), MATRIX, integer(0, 9), LEVEL, number(-1, 1), make(JOB)) \
+    CALL(mcmc_predictive_block, handle(FIT), MATRIX, integer(0, 9), integer(1, 9), make(JOB)) \
+    CALL(mcmc_score_begin, handle(FIT), rows, columns, make(JOB)) \
+    HELPER(mcmc_score_block, score_block) \
     CALL(mcmc_log_returns, numbers(count), count, make(JOB)) \
     CALL(mcmc_aligned_returns, times(rows), numbers(rows), rows, times(count), numbers(count), \
          count, make(JOB)) \

@@ -208,11 +208,36 @@ static void visit_score(Tour *tour) {
     VISIT(mcmc_free(tour->score));
 }
 
+/* Hands the sample's x to the tour's model as data, or to its fit as draws. */
+static int32_t take_matrix(const Tour *tour, int32_t use) {
+    int64_t matrix = 0;
+    int32_t status = mcmc_matrix_create(use, ROWS, COLUMNS, &matrix);
+    if (status != MCMC_OK)
+        return status;
+    status = mcmc_matrix_append(matrix, tour->sample.x, ROWS, COLUMNS);
+    if (status == MCMC_OK)
+        status = use == MCMC_MATRIX_DATA
+                     ? mcmc_model_take_data(tour->model, matrix, tour->sample.y, ROWS)
+                     : mcmc_fit_take_draws(tour->fit, matrix, 2);
+    mcmc_free(matrix);
+    return status;
+}
+
+static int32_t score_in_a_block(Tour *tour) {
+    int32_t status = mcmc_score_begin(tour->fit, ROWS, COLUMNS, &tour->job);
+    if (status == MCMC_OK)
+        mcmc_score_block(tour->job, tour->sample.x, ROWS, COLUMNS);
+    return read_job(tour, status);
+}
+
 static void visit_regression(Tour *tour) {
     const double *x = tour->sample.x;
     VISIT_JOB(mcmc_classical_fit, tour->model, 0.95);
     VISIT_JOB(mcmc_predict, tour->fit, x, 3, COLUMNS, 0.9, 0.5);
     VISIT_JOB(mcmc_predictive_draws, tour->fit, x, 3, COLUMNS, 20);
+    VISIT_JOB(mcmc_predict_block, tour->fit, x, 3, COLUMNS, 7, 0.9, 0.5);
+    VISIT_JOB(mcmc_predictive_block, tour->fit, x, 3, COLUMNS, 7, 20);
+    VISIT(take_matrix(tour, MCMC_MATRIX_DATA));
 }
 
 static void visit_series(Tour *tour) {
@@ -295,6 +320,8 @@ static void visit_plain_arrays(Tour *tour) {
     VISIT_JOB(mcmc_aligned_returns, times, prices, 4, other_times, prices, 4);
     VISIT_JOB(mcmc_lagged_columns, y, ROWS, 2);
     VISIT_JOB(mcmc_score_matrix, tour->sample.x, ROWS, COLUMNS);
+    VISIT(score_in_a_block(tour));
+    VISIT(finish_in_background(tour, take_matrix(tour, MCMC_MATRIX_DRAWS)));
     VISIT(finish_in_background(tour, mcmc_fit_load(tour->fit, y, 2, ROWS / 2, 1)));
     VISIT(read_text(tour, MCMC_TEXT_SUMMARY));
 }

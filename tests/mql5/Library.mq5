@@ -1,4 +1,5 @@
 // Runs the case that the input names. Those called Test... judge themselves and need no setting up.
+#include "BlockCases.mqh"
 #include "HistoryCases.mqh"
 #include "ResultCases.mqh"
 #include "RunCases.mqh"
@@ -38,6 +39,9 @@ void OnStart() {
     CASE(TestTrades);
     CASE(TestStanData);
     CASE(TestPictureErrors);
+    CASE(TestRegressionInBlocks);
+    CASE(TestDrawsAndScoresInBlocks);
+    CASE(SaveInBlocks);
     CASE(LoadAProgram);
     CASE(SaveDraws);
     CASE(SaveOverAnOpenFile);

@@ -103,6 +103,7 @@ void TestAnyMatrixOfDraws() {
     draws.Resize(3, 2);
     fit.Load(draws);
     ExpectFailure("three draws", fit.Converged(), fit, "too few draws");
+    Expect("have three lags", fit.Autocorrelation("x0", back) && back.Rows() == 3);
 }
 
 void TestClassicalFits() {

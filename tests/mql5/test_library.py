@@ -72,6 +72,12 @@ def test_other_encodings_are_named(terminal, saved):
     assert "UTF-8" in run_case(terminal, "LoadAProgram", files={"model.stan": saved}).output
 
 
+def test_a_matrix_of_several_blocks_is_saved_whole(terminal):
+    run = run_case(terminal, "SaveInBlocks")
+    assert (run.files / "table.csv").read_text().splitlines() == [
+        f"{i},{i + 1},{i + 2}" for i in range(0, 600003, 3)]
+
+
 def test_csv_holds_every_draw_and_digit(terminal):
     run = run_case(terminal, "SaveDraws", files={"out/draws.csv": "earlier"})
     header, *rows = csv.reader((run.files / "out/draws.csv").read_text().splitlines())

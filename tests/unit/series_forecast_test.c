@@ -169,6 +169,30 @@ static void check_durations(const Fitted *fitted) {
     free(durations.values);
 }
 
+/* The job takes 4,096 bars at a time. With one draw, every point of its batches is that draw. */
+TEST(smoothing_carries_on_from_one_stretch_of_bars_to_the_next) {
+    enum { BARS = 4200 };
+    Fitted fitted = {.market = {.states = 2}, .bars = BARS};
+    fitted.y = market_returns(fitted.market, 11, BARS);
+    int64_t model = market_model(fitted.market, fitted.y, BARS);
+    fitted.fit = fit_of_length(model, 1, 1, 1);
+    fitted.draws = fit_draws(fitted.fit, -1);
+    Table smoothed = regimes_table(fitted.fit, MCMC_REGIMES_SMOOTHED);
+    Belief belief = first_belief(&fitted, 0);
+    for (int t = 0; t < 4100; t++) {
+        if (t >= 4092) {
+            double odds = exp(log_likelihood_from(&fitted, fitted.draws, t, BARS, 1) -
+                              log_likelihood_from(&fitted, fitted.draws, t, BARS, 0));
+            assert_near(smoothed.values[(size_t)t * 2],
+                        1 / (1 + odds * belief.chance[1] / belief.chance[0]), 1e-8);
+        }
+        market_observe(fitted.market, fitted.draws, 0, fitted.y[t], &belief);
+    }
+    free(smoothed.values);
+    assert_ok(mcmc_free(model));
+    close_fit(&fitted);
+}
+
 TEST(state_probabilities_follow_bayes_rule) {
     enum { BARS = 260 };
     const int bars[] = {BARS - 1, 127, 0, 128, 256};
@@ -303,6 +327,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(volatility_and_risk_match_simulated_paths),
         cmocka_unit_test(a_long_series_is_forecast_exactly_from_its_last_bars),
+        cmocka_unit_test(smoothing_carries_on_from_one_stretch_of_bars_to_the_next),
         cmocka_unit_test(state_probabilities_follow_bayes_rule),
         cmocka_unit_test(monte_carlo_errors_match_the_scatter_between_seeds),
         cmocka_unit_test(the_score_prefers_the_true_model),

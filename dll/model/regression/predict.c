@@ -52,19 +52,21 @@ static const Regression *fitted_regression(const Posterior *posterior, int colum
     return NULL;
 }
 
-RowsJob *rows_job_create(const JobOps *ops, size_t size, Posterior *posterior, const double *x,
-                         int rows, int columns, int table_rows, int table_columns, Error *error) {
-    const Regression *model = fitted_regression(posterior, columns, error);
-    if (!model || !check_values(x, rows, columns, "the new x", error))
+RowsJob *rows_job_create(const JobOps *ops, size_t size, Posterior *posterior, const NewRows *rows,
+                         int table_rows, int table_columns, Error *error) {
+    const Regression *model = fitted_regression(posterior, rows->columns, error);
+    if (!model ||
+        !check_block(rows->x, rows->first, rows->count, rows->columns, "the new x", error))
         return NULL;
     RowsJob *made = (RowsJob *)job_create(ops, size, posterior, table_rows, table_columns, error);
     if (!made)
         return NULL;
+    size_t cells = (size_t)rows->count * rows->columns;
     made->model = model;
-    made->rows = rows;
-    made->x = arena_doubles(&made->job.arena, (size_t)rows * columns);
-    if (made->x && rows > 0)
-        memcpy(made->x, x, (size_t)rows * columns * sizeof(double));
+    made->rows = rows->count;
+    made->x = arena_scratch(&made->job.arena, cells, sizeof(double));
+    if (made->x && cells > 0)
+        memcpy(made->x, rows->x, cells * sizeof(double));
     return (RowsJob *)job_or_failure(&made->job, error);
 }
 
@@ -276,17 +278,18 @@ static void set_desks(Prediction *self) {
     self->desks = arena_alloc(&job->arena, self->desk_count, sizeof(Desk));
     for (int i = 0; !job->arena.failed && i < self->desk_count; i++) {
         Desk *desk = self->desks + i;
-        desk->eta = arena_doubles(&job->arena, (size_t)self->tile_rows * draws + MAX_LANES);
+        desk->eta =
+            arena_scratch(&job->arena, (size_t)self->tile_rows * draws + MAX_LANES, sizeof(double));
         desk->sample = arena_doubles(&job->arena, SAMPLE);
         desk->finder = tail_finder_create(&job->arena, draws, self->base.model->target.isa);
     }
 }
 
-Job *prediction_job(Posterior *posterior, const double *x, int rows, int columns, double level,
-                    double threshold, Error *error) {
+Job *prediction_job(Posterior *posterior, const NewRows *rows, double level, double threshold,
+                    Error *error) {
     static const JobOps OPS = {step, NULL};
-    Prediction *self = (Prediction *)rows_job_create(&OPS, sizeof *self, posterior, x, rows,
-                                                     columns, rows, TABLE_COLUMNS, error);
+    Prediction *self = (Prediction *)rows_job_create(&OPS, sizeof *self, posterior, rows,
+                                                     rows->count, TABLE_COLUMNS, error);
     if (!self)
         return NULL;
     self->tail = (1 - level) / 2;

@@ -13,8 +13,8 @@ typedef struct {
 } RowsJob;
 
 /* Checks the rows against the fit, and makes a job of `size` bytes that begins with a RowsJob. */
-RowsJob *rows_job_create(const JobOps *ops, size_t size, Posterior *posterior, const double *x,
-                         int rows, int columns, int table_rows, int table_columns, Error *error);
+RowsJob *rows_job_create(const JobOps *ops, size_t size, Posterior *posterior, const NewRows *rows,
+                         int table_rows, int table_columns, Error *error);
 
 /* Arrays below may be read MAX_LANES past their count. */
 

@@ -7,11 +7,16 @@
 
 extern const Family LINEAR_FAMILY, LOGISTIC_FAMILY, STUDENT_FAMILY;
 
+/* The caller's rows to predict for: all of them, or a block from row `first` on. */
+typedef struct {
+    const double *x;
+    int first, count, columns;
+} NewRows;
+
 /* The jobs of mcmc_classical_fit, mcmc_predict and mcmc_predictive_draws. */
 Job *classical_job(const Spec *spec, double level, Error *error);
-Job *prediction_job(Posterior *posterior, const double *x, int rows, int columns, double level,
-                    double threshold, Error *error);
-Job *predictive_draws_job(Posterior *posterior, const double *x, int rows, int columns, int count,
-                          Error *error);
+Job *prediction_job(Posterior *posterior, const NewRows *rows, double level, double threshold,
+                    Error *error);
+Job *predictive_draws_job(Posterior *posterior, const NewRows *rows, int count, Error *error);
 
 #endif

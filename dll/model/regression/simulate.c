@@ -5,7 +5,7 @@
 #include "base/workers.h"
 #include "model/regression/predict.h"
 
-enum { STRIP_ROWS = 16 * TILE_ROWS }; /* of x, in one task */
+enum { STRIP_ROWS = MCMC_BLOCK_ROWS }; /* of x, in one task */
 
 /* Far from the streams of the fit's chains. */
 #define PICK_STREAMS 0x7069636B00000000
@@ -13,6 +13,7 @@ enum { STRIP_ROWS = 16 * TILE_ROWS }; /* of x, in one task */
 
 typedef struct {
     RowsJob base;
+    int first_row;
     int strips, tasks, done;
 } Simulation;
 
@@ -25,7 +26,8 @@ static void simulate_strip(void *context, int index) {
     int picks[BATCH];
     for (int k = 0; k < BATCH; k++)
         picks[k] = rng_below(&rng, posterior_size(job->posterior));
-    rng = rng_start(job->posterior->seed, NOISE_STREAMS + task);
+    rng = rng_start(job->posterior->seed,
+                    NOISE_STREAMS + ((uint64_t)batch << 32) + self->first_row + first);
     WideRng noise = wide_rng_start(&rng);
     Tile tile;
     tile_choose(&tile, 0, job->rows - batch * BATCH, picks);
@@ -48,20 +50,20 @@ static bool step(Job *job, Error *error) {
     double cost = BATCH * (10 + columns + fmin(job->columns, STRIP_ROWS) * (8 + 0.1 * columns));
     int tasks = (int)fmin(self->tasks - self->done, ceil(STEP_WORK / cost));
     workers_share(simulate_strip, self, tasks,
-                  cost > 2e4 && tasks * cost > 1e6 ? self->base.model->target.threads : 1);
+                  cost > 1e4 ? workers_worth(tasks * cost, job->threads) : 1);
     self->done += tasks;
     job->done = self->done == self->tasks;
     return true;
 }
 
-Job *predictive_draws_job(Posterior *posterior, const double *x, int rows, int columns, int count,
-                          Error *error) {
+Job *predictive_draws_job(Posterior *posterior, const NewRows *rows, int count, Error *error) {
     static const JobOps OPS = {step, NULL};
-    Simulation *self = (Simulation *)rows_job_create(&OPS, sizeof *self, posterior, x, rows,
-                                                     columns, count, rows, error);
+    Simulation *self = (Simulation *)rows_job_create(&OPS, sizeof *self, posterior, rows, count,
+                                                     rows->count, error);
     if (!self)
         return NULL;
-    self->strips = (rows + STRIP_ROWS - 1) / STRIP_ROWS;
+    self->first_row = rows->first;
+    self->strips = (rows->count + STRIP_ROWS - 1) / STRIP_ROWS;
     self->tasks = self->strips * ((count + BATCH - 1) / BATCH);
     return &self->base.job;
 }

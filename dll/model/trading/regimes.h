@@ -16,20 +16,22 @@ static inline int regimes_chance_column(int states, int from, int to) {
 
 SIMD_DECLARE(const SeriesKernels *, regimes_kernels, (void));
 
-/* For a full batch: filters some bars, keeping the state after each in `history`. */
+/* For the first `count` points of a batch, a multiple of MAX_LANES: filters some bars, keeping the
+ * state after each in `history`. */
 SIMD_DECLARE(void, regimes_record,
-             (const SeriesTarget *series, const double *values, int first, int bars, double *state,
-              double *history));
+             (const SeriesTarget *series, const double *values, int count, int first, int bars,
+              double *state, double *history));
 
 /* Turns that history into probabilities given all the data (Kim 1994). `later` holds those of the
  * bar that follows and receives those of the first; it is not read `at_end` of the series. */
 SIMD_DECLARE(void, regimes_smooth,
-             (const SeriesTarget *series, const double *values, int bars, bool at_end,
+             (const SeriesTarget *series, const double *values, int count, int bars, bool at_end,
               double *later, double *history));
 
-/* Adds `weight` times the sum of each of a batch's rows to that row's total. */
-SIMD_DECLARE(void, regimes_add_rows,
-             (const double *batch, int rows, double weight, double *totals));
+enum { HALF_BATCH = BATCH / 2 };
+
+/* Writes the sum of the first half of each of a batch's rows. */
+SIMD_DECLARE(void, regimes_sum_halves, (const double *batch, int rows, double *sums));
 
 /* The table of mcmc_regimes. */
 Job *regimes_job(Posterior *posterior, int which, Error *error);

@@ -259,53 +259,61 @@ void SIMD_NAME(regimes_observe)(const SeriesTarget *series, const double *values
                      (Outputs){.log_densities = log_densities, .stride = stride});
 }
 
-void SIMD_NAME(regimes_record)(const SeriesTarget *series, const double *values, int first,
-                               int bars, double *state, double *history) {
-    filter_carefully(series, VECTORS, values, first, bars, state, (Outputs){.history = history});
+void SIMD_NAME(regimes_record)(const SeriesTarget *series, const double *values, int count,
+                               int first, int bars, double *state, double *history) {
+    filter_carefully(series, count / LANES, values, first, bars, state,
+                     (Outputs){.history = history});
 }
 
-SIMD_INLINE void smooth_bar(const Regimes *regimes, int states, Vec *later, double *filtered) {
-    Vec now[MOST_STATES] = {0}, gain[MOST_STATES];
+SIMD_INLINE void smooth_bar(const Regimes *regimes, int states, const double *later,
+                            double *filtered) {
+    Vec now[MOST_STATES], gain[MOST_STATES];
     load_state(filtered, states, now);
     transit(regimes, states, now, gain);
     UNROLLED for (int to = 0; to < states; to++) {
-        gain[to] = later[to] * (1 / gain[to]);
+        gain[to] = load_row(later, to) / gain[to];
     }
     UNROLLED for (int from = 0; from < states; from++) {
-        Vec sum = vec_of(0);
-        UNROLLED for (int to = 0; to < states; to++) {
+        Vec sum = regimes->chance[from][0] * gain[0];
+        UNROLLED for (int to = 1; to < states; to++) {
             sum += regimes->chance[from][to] * gain[to];
         }
-        later[from] = now[from] * sum;
-    }
-    store_state(filtered, states, later);
-}
-
-void SIMD_NAME(regimes_smooth)(const SeriesTarget *series, const double *values, int bars,
-                               bool at_end, double *later, double *history) {
-    int states = series->states;
-    size_t stride = (size_t)states * BATCH;
-    for (int k = 0; k < BATCH; k += LANES) {
-        Regimes regimes;
-        Vec smoothed[MOST_STATES] = {0};
-        load_regimes(series, states, values + k, &regimes);
-        load_state(at_end ? history + (bars - 1) * stride + k : later + k, states, smoothed);
-        for (int t = bars - 1 - at_end; t >= 0; t--) {
-            if (states == 2)
-                smooth_bar(&regimes, 2, smoothed, history + t * stride + k);
-            else
-                smooth_bar(&regimes, states == 3 ? 3 : 4, smoothed, history + t * stride + k);
-        }
-        store_state(later + k, states, smoothed);
+        store_row(filtered, from, now[from] * sum);
     }
 }
 
-void SIMD_NAME(regimes_add_rows)(const double *batch, int rows, double weight, double *totals) {
+SIMD_INLINE void smooth_bars(const SeriesTarget *series, int states, const double *values,
+                             int count, int bars, const double *later, double *history) {
+    Regimes regimes[VECTORS];
+    for (int k = 0; k < count; k += LANES)
+        load_regimes(series, states, values + k, regimes + k / LANES);
+    for (int t = bars - 1; t >= 0; t--) {
+        double *filtered = history + (size_t)t * states * BATCH;
+        for (size_t v = 0; v < (size_t)count / LANES; v++)
+            smooth_bar(regimes + v, states, later + v * LANES, filtered + v * LANES);
+        later = filtered;
+    }
+}
+
+void SIMD_NAME(regimes_smooth)(const SeriesTarget *series, const double *values, int count,
+                               int bars, bool at_end, double *later, double *history) {
+    size_t cells = (size_t)series->states * BATCH;
+    const double *after = at_end ? history + (bars - 1) * cells : later;
+    if (series->states == 2)
+        smooth_bars(series, 2, values, count, bars - at_end, after, history);
+    else if (series->states == 3)
+        smooth_bars(series, 3, values, count, bars - at_end, after, history);
+    else
+        smooth_bars(series, 4, values, count, bars - at_end, after, history);
+    memcpy(later, history, cells * sizeof(double));
+}
+
+void SIMD_NAME(regimes_sum_halves)(const double *batch, int rows, double *sums) {
     for (int row = 0; row < rows; row++) {
-        Vec sum = vec_of(0);
-        UNROLLED for (int k = 0; k < BATCH; k += LANES) {
+        Vec sum = load_row(batch, row);
+        UNROLLED for (int k = LANES; k < HALF_BATCH; k += LANES) {
             sum += load_row(batch + k, row);
         }
-        totals[row] += weight * vec_sum(sum);
+        sums[row] = vec_sum(sum);
     }
 }

@@ -2,11 +2,14 @@
  * ahead, paths are simulated. */
 #include <math.h>
 
-#include "math/sort.h"
+#include "base/workers.h"
 #include "math/special.h"
+#include "math/tail.h"
 #include "model/trading/outlook.h"
 
-enum { FEWEST_ROUNDS = 32, PATHS_IN_TAIL = 100, MOST_NEWTON_STEPS = 100, RISK_STREAM = 0x715C };
+enum { FEWEST_ROUNDS = 32, PATHS_IN_TAIL = 100, MOST_NEWTON_STEPS = 100 };
+
+#define RISK_STREAMS 0x7269736B00000000 /* far from those of the fit's chains */
 
 typedef struct {
     Outlook outlook;
@@ -16,8 +19,8 @@ typedef struct {
     int rounds;    /* paths per draw */
     int simulated; /* batches of paths */
     double *totals;
-    WideRng rng;
-    Sorter sorter;
+    int per_task; /* batches of paths; each task has a stream of its own */
+    TailFinder finder;
 } Risk;
 
 typedef struct {
@@ -102,17 +105,19 @@ static bool next_bar_step(Job *job, Error *error) {
     return outlook_finish(outlook, error);
 }
 
-static double loss_quantile(const Risk *risk, double side, double chance) {
-    return side * sorted_quantile(risk->sorter.sorted, risk->rounds * OUTLOOK_DRAWS,
-                                  side > 0 ? 1 - chance : chance);
+/* R's type 7 quantile of all the paths, from the `count` greatest losses in ascending order. */
+static double loss_quantile(const double *losses, int count, int paths, double chance) {
+    return sorted_quantile(losses, count, 1 - chance * (paths - 1) / (count - 1));
 }
 
-static void summarize_side(const Risk *risk, double side, double *row) {
+static void summarize_side(Risk *risk, double side, double *row) {
     int per_batch = risk->rounds * BATCH, paths = per_batch * OUTLOOK_BATCHES;
-    double threshold = loss_quantile(risk, side, risk->chance);
     double band = 3 * sqrt(risk->chance / paths);
-    double width = loss_quantile(risk, side, risk->chance - band) -
-                   loss_quantile(risk, side, risk->chance + band);
+    int count = (int)((risk->chance + band) * paths) + 3;
+    const double *losses = find_tail(&risk->finder, risk->totals, side, count, INFINITY);
+    double threshold = loss_quantile(losses, count, paths, risk->chance);
+    double width = loss_quantile(losses, count, paths, risk->chance - band) -
+                   loss_quantile(losses, count, paths, risk->chance + band);
     Tail tails[OUTLOOK_BATCHES];
     const double *total = risk->totals;
     for (int batch = 0; batch < OUTLOOK_BATCHES; batch++) {
@@ -130,29 +135,44 @@ static void summarize_side(const Risk *risk, double side, double *row) {
     write_row(risk, threshold, &tail, row);
 }
 
+static double batch_cost(int horizon) {
+    return 8.0 * BATCH * (horizon + 2);
+}
+
+static void simulate_paths(void *context, int index) {
+    const Risk *risk = context;
+    const Outlook *outlook = &risk->outlook;
+    int first = risk->simulated + index * risk->per_task;
+    Rng parent = rng_start(outlook->job.posterior->seed, RISK_STREAMS + first);
+    WideRng rng = wide_rng_start(&parent);
+    for (int at = first; at < first + risk->per_task; at++) {
+        int batch = at / risk->rounds;
+        outlook->series->kernels->simulate(outlook->series, outlook->values[batch],
+                                           outlook->states[batch], risk->horizon, &rng,
+                                           risk->totals + (size_t)at * BATCH);
+    }
+}
+
 static bool simulation_step(Job *job, Error *error) {
     Risk *risk = (Risk *)job;
     Outlook *outlook = &risk->outlook;
-    const SeriesTarget *series = outlook->series;
     int wanted = risk->rounds * OUTLOOK_BATCHES, paths = wanted * BATCH;
     double work = 0;
     if (!outlook_prepare(outlook, &work))
         return true;
-    for (; risk->simulated < wanted && work < STEP_WORK; risk->simulated++) {
-        int batch = risk->simulated / risk->rounds;
-        series->kernels->simulate(series, outlook->values[batch], outlook->states[batch],
-                                  risk->horizon, &risk->rng,
-                                  risk->totals + (size_t)risk->simulated * BATCH);
-        work += 8.0 * BATCH * (risk->horizon + 2);
-    }
-    if (work >= STEP_WORK)
+    if (risk->simulated < wanted) {
+        double cost = risk->per_task * batch_cost(risk->horizon);
+        int left = (wanted - risk->simulated) / risk->per_task,
+            tasks = (int)fmin(left, ceil(STEP_WORK / cost));
+        workers_share(simulate_paths, risk, tasks, workers_worth(tasks * cost, job->threads));
+        risk->simulated += tasks * risk->per_task;
         return true;
+    }
     for (int i = 0; i < paths; i++)
         if (!isfinite(risk->totals[i])) {
             job->table[0] = NAN;
             return outlook_finish(outlook, error);
         }
-    sort_values(&risk->sorter, risk->totals, paths);
     summarize_side(risk, -1, job->table);
     summarize_side(risk, 1, job->table + job->columns);
     return outlook_finish(outlook, error);
@@ -170,11 +190,11 @@ Job *risk_job(Posterior *posterior, int horizon, double confidence, Error *error
     if (horizon == 1) {
         risk->mixtures = arena_alloc(&job->arena, OUTLOOK_BATCHES, sizeof(Mixture));
     } else {
-        Rng rng = rng_start(posterior->seed, RISK_STREAM);
-        risk->rng = wide_rng_start(&rng);
+        risk->per_task = batch_cost(horizon) < 5e4 ? OUTLOOK_BATCHES : 1;
         risk->rounds = (int)fmax(FEWEST_ROUNDS, ceil(PATHS_IN_TAIL / risk->chance / OUTLOOK_DRAWS));
         risk->totals = arena_doubles(&job->arena, (size_t)risk->rounds * OUTLOOK_DRAWS);
-        risk->sorter = sorter_create(&job->arena, risk->rounds * OUTLOOK_DRAWS);
+        risk->finder =
+            tail_finder_create(&job->arena, risk->rounds * OUTLOOK_DRAWS, posterior->target->isa);
     }
     return job_or_failure(job, error);
 }

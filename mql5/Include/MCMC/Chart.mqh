@@ -154,8 +154,7 @@ class CMcmcChart : public CMcmcObject {
     bool Autocorrelation(CMcmcFit &mc_fit, const string mc_name, const int mc_lags = 50) {
         matrix mc_table;
         CMcmcPicture mc_picture;
-        if (!mc_fit.Autocorrelation(
-                mc_name, mc_table, mc_lags < mc_fit.DrawCount() ? mc_lags : mc_fit.DrawCount() - 1))
+        if (!mc_fit.Autocorrelation(mc_name, mc_table, mc_lags))
             return Fail(mc_fit.Error());
         if (mc_table.HasNan() > 0)
             return Fail(mc_name + " is constant in some chain, so it has no autocorrelation.");

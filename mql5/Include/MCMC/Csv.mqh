@@ -12,88 +12,103 @@ class CMcmcCsv : public CMcmcObject {
     int m_rows;
     int m_columns;
 
-    int Format(const int mc_first, uchar &mc_text[], int &mc_bytes, int &mc_lines) {
+    // The file being saved.
+    string m_file;
+    int m_folder;
+    int m_opened;
+    ulong m_written;
+    uchar m_text[];
+
+    int Format(const int mc_first, int &mc_bytes, int &mc_lines) {
         if (m_fit != 0)
-            return mcmc_fit_csv(m_fit, mc_first, mc_text, MCMC_CSV_CHUNK, mc_bytes, mc_lines);
-        return mcmc_matrix_csv(m_cells, m_rows, m_columns, mc_first, mc_text, MCMC_CSV_CHUNK,
+            return mcmc_fit_csv(m_fit, mc_first, m_text, MCMC_CSV_CHUNK, mc_bytes, mc_lines);
+        return mcmc_matrix_csv(m_cells, m_rows, m_columns, mc_first, m_text, MCMC_CSV_CHUNK,
                                mc_bytes, mc_lines);
     }
 
-    bool FileFailure(const string mc_file, const string mc_cause) {
+    bool FileFailure(const string mc_cause) {
         return Fail(
-            StringFormat("Cannot save %s: %s (error %d).", mc_file, mc_cause, GetLastError()));
+            StringFormat("Cannot save %s: %s (error %d).", m_file, mc_cause, GetLastError()));
     }
 
-    bool WriteLines(const int mc_opened, const string mc_file) {
-        uchar mc_text[];
-        if (ArrayResize(mc_text, MCMC_CSV_CHUNK) != MCMC_CSV_CHUNK)
+    string Draft() {
+        return m_file + ".mcmc-draft";
+    }
+
+    bool OpenDraft(const string mc_file, const bool mc_common, const long mc_fit,
+                   const ulong mc_numbers) {
+        if (mc_fit == 0 && mc_numbers == 0)
+            return Fail("There are no numbers to save in " + mc_file + ".");
+        if (ArrayResize(m_text, MCMC_CSV_CHUNK) != MCMC_CSV_CHUNK)
             return OutOfMemory();
-        ulong mc_total = 0;
+        m_fit = mc_fit;
+        m_file = mc_file;
+        m_folder = mc_common ? FILE_COMMON : 0;
+        m_written = 0;
+        ResetLastError();
+        m_opened = FileOpen(Draft(), FILE_WRITE | FILE_BIN | m_folder);
+        return m_opened != INVALID_HANDLE ||
+               FileFailure("the name must be that of a writable file under the Files folder");
+    }
+
+    bool WriteLines() {
         int mc_bytes = 0;
         int mc_lines = 0;
-        for (int mc_first = 0; Check(Format(mc_first, mc_text, mc_bytes, mc_lines));
-             mc_first += mc_lines) {
-            if (mc_lines == 0) {
-                FileFlush(mc_opened);
-                return FileSize(mc_opened) == mc_total ||
-                       FileFailure(mc_file, "the disk may be full");
-            }
-            if (mc_first > 0 && IsStopped())
-                return Fail("The program was stopped before " + mc_file + " was saved.");
-            if ((int)FileWriteArray(mc_opened, mc_text, 0, mc_bytes) != mc_bytes)
-                return FileFailure(mc_file, "the disk may be full");
-            mc_total += (ulong)mc_bytes;
+        for (int mc_first = 0; Check(Format(mc_first, mc_bytes, mc_lines)); mc_first += mc_lines) {
+            if (mc_lines == 0)
+                return true;
+            if (m_written > 0 && IsStopped())
+                return Fail("The program was stopped before " + m_file + " was saved.");
+            if ((int)FileWriteArray(m_opened, m_text, 0, mc_bytes) != mc_bytes)
+                return FileFailure("the disk may be full");
+            m_written += (ulong)mc_bytes;
         }
         return false;
     }
 
-    bool Write(const string mc_file, const bool mc_common) {
-        int mc_folder = mc_common ? FILE_COMMON : 0;
-        string mc_draft = mc_file + ".mcmc-draft";
-        ResetLastError();
-        int mc_opened = FileOpen(mc_draft, FILE_WRITE | FILE_BIN | mc_folder);
-        if (mc_opened == INVALID_HANDLE)
-            return FileFailure(mc_file,
-                               "the name must be that of a writable file under the Files folder");
-        bool mc_written = WriteLines(mc_opened, mc_file);
-        FileClose(mc_opened);
-        if (mc_written && FileMove(mc_draft, mc_folder, mc_file, FILE_REWRITE | mc_folder))
+    // Puts the draft in the file's place if all its lines were written, and otherwise deletes it.
+    bool CloseDraft(const bool mc_written) {
+        ArrayFree(m_cells);
+        ArrayFree(m_text);
+        FileFlush(m_opened);
+        bool mc_whole =
+            mc_written && (FileSize(m_opened) == m_written || FileFailure("the disk may be full"));
+        FileClose(m_opened);
+        if (mc_whole && FileMove(Draft(), m_folder, m_file, FILE_REWRITE | m_folder))
             return true;
-        if (mc_written)
-            FileFailure(mc_file, "it may be open in another program, or read-only");
-        FileDelete(mc_draft, mc_folder);
+        if (mc_whole)
+            FileFailure("it may be open in another program, or read-only");
+        FileDelete(Draft(), m_folder);
         return false;
     }
 
-    bool WriteCells(const string mc_file, const ulong mc_rows, const ulong mc_columns,
-                    const bool mc_common) {
-        m_fit = 0;
-        m_rows = (int)mc_rows;
-        m_columns = (int)mc_columns;
-        bool mc_saved = ArraySize(m_cells) > 0
-                            ? Write(mc_file, mc_common)
-                            : Fail("There are no numbers to save in " + mc_file + ".");
-        ArrayFree(m_cells);
-        return mc_saved;
-    }
-
   public:
-    CMcmcCsv() : m_fit(0), m_rows(0), m_columns(0) {}
+    CMcmcCsv()
+        : m_fit(0), m_rows(0), m_columns(0), m_file(""), m_folder(0), m_opened(INVALID_HANDLE),
+          m_written(0) {}
 
     // A line per row, with no header.
     bool Save(const string mc_file, const matrix &mc_values, const bool mc_common = false) {
-        return Pack(mc_values, m_cells) &&
-               WriteCells(mc_file, mc_values.Rows(), mc_values.Cols(), mc_common);
+        if (!OpenDraft(mc_file, mc_common, 0, mc_values.Rows() * mc_values.Cols()))
+            return false;
+        m_columns = (int)mc_values.Cols();
+        bool mc_written = true;
+        for (int mc_first = 0; mc_written && mc_first < (int)mc_values.Rows(); mc_first += m_rows)
+            mc_written = PackBlock(mc_values, mc_first, 0, m_cells, m_rows) && WriteLines();
+        return CloseDraft(mc_written);
     }
 
     // A line per element.
     bool Save(const string mc_file, const vector &mc_values, const bool mc_common = false) {
-        return Pack(mc_values, m_cells) && WriteCells(mc_file, mc_values.Size(), 1, mc_common);
+        if (!OpenDraft(mc_file, mc_common, 0, mc_values.Size()))
+            return false;
+        m_rows = (int)mc_values.Size();
+        m_columns = 1;
+        return CloseDraft(Pack(mc_values, m_cells) && WriteLines());
     }
 
     // What CMcmcFit::SaveCsv calls, with its handle.
     bool SaveDraws(const string mc_file, const long mc_fit, const bool mc_common) {
-        m_fit = mc_fit;
-        return Write(mc_file, mc_common);
+        return OpenDraft(mc_file, mc_common, mc_fit, 0) && CloseDraft(WriteLines());
     }
 };

@@ -145,17 +145,13 @@ class CMcmcFit : public CMcmcForecasts {
 
     // Judges draws made elsewhere: a row per draw, one chain after another. Columns are x0, x1, ...
     bool Load(const matrix &mc_draws, const int mc_chains = 1) {
-        int mc_rows = (int)mc_draws.Rows();
-        if (mc_chains < 1 || mc_rows % mc_chains != 0)
-            return Refuse(
-                StringFormat("%d draws do not divide into %d chains.", mc_rows, mc_chains));
-        double mc_cells[];
-        if (!Pack(mc_draws, mc_cells))
-            return Refuse(Error());
+        long mc_copy = 0;
         m_exchanging = false;
-        return Opened(mcmc_fit_load(m_handle, mc_cells, mc_chains, mc_rows / mc_chains,
-                                    (int)mc_draws.Cols())) &&
-               Complete();
+        bool mc_opened = Send(mc_draws, MCMC_MATRIX_DRAWS, mc_copy)
+                             ? Opened(mcmc_fit_take_draws(m_handle, mc_copy, mc_chains))
+                             : Refuse(Error());
+        Release(mc_copy);
+        return mc_opened && Complete();
     }
 
     // Fits in the background and returns at once; call Poll until the run ends. In the tester the

@@ -72,33 +72,106 @@ class CMcmcForecasts : public CMcmcPosterior {
         return mc_summed;
     }
 
+    bool SizePrediction(const ulong mc_size, McmcPrediction &mc_result) {
+        mc_result.mean.Init(mc_size);
+        mc_result.lower.Init(mc_size);
+        mc_result.upper.Init(mc_size);
+        mc_result.new_lower.Init(mc_size);
+        mc_result.new_upper.Init(mc_size);
+        mc_result.above.Init(mc_size);
+        return mc_result.above.Size() == mc_size || OutOfMemory();
+    }
+
+    // These two work on the block of X's rows from `first` on, and move `first` past it.
+    bool PredictBlock(const matrix &mc_x, int &mc_first, const double mc_level,
+                      const double mc_threshold, McmcPrediction &mc_result) {
+        double mc_cells[];
+        int mc_rows = 0;
+        int mc_figures = 6;
+        if (!PackBlock(mc_x, mc_first, mc_figures, mc_cells, mc_rows))
+            return false;
+        int mc_status = mcmc_predict_block(m_handle, mc_cells, mc_rows, (int)mc_x.Cols(), mc_first,
+                                           mc_level, mc_threshold, m_job);
+        if (!Cells(mc_status, mc_cells, mc_rows, mc_figures) ||
+            (mc_first == 0 && !SizePrediction(mc_x.Rows(), mc_result)))
+            return false;
+        for (int mc_at = 0; mc_at < mc_rows * mc_figures; mc_at += mc_figures) {
+            mc_result.mean[mc_first] = mc_cells[mc_at];
+            mc_result.lower[mc_first] = mc_cells[mc_at + 1];
+            mc_result.upper[mc_first] = mc_cells[mc_at + 2];
+            mc_result.new_lower[mc_first] = mc_cells[mc_at + 3];
+            mc_result.new_upper[mc_first] = mc_cells[mc_at + 4];
+            mc_result.above[mc_first] = mc_cells[mc_at + 5];
+            mc_first++;
+        }
+        return true;
+    }
+
+    bool SimulateBlock(const matrix &mc_x, int &mc_first, const int mc_count, double &mc_block[],
+                       double &mc_cells[], matrix &mc_draws) {
+        int mc_rows = 0;
+        int mc_lines = 0;
+        if (!PackBlock(mc_x, mc_first, mc_count, mc_block, mc_rows))
+            return false;
+        int mc_status = mcmc_predictive_block(m_handle, mc_block, mc_rows, (int)mc_x.Cols(),
+                                              mc_first, mc_count, m_job);
+        if (!Cells(mc_status, mc_cells, mc_lines, mc_rows))
+            return false;
+        if (mc_first == 0 && !mc_draws.Resize(mc_lines, mc_x.Rows()))
+            return OutOfMemory();
+        for (int mc_i = 0; mc_i < mc_lines; mc_i++)
+            for (int mc_j = 0; mc_j < mc_rows; mc_j++)
+                mc_draws[mc_i][mc_first + mc_j] = mc_cells[mc_i * mc_rows + mc_j];
+        mc_first += mc_rows;
+        return true;
+    }
+
+    // Leaves the finished score in m_job.
+    bool ScoreBlocks(const matrix &mc_values) {
+        double mc_cells[];
+        int mc_draws = (int)mc_values.Rows();
+        int mc_total = (int)mc_values.Cols();
+        if (!Check(mcmc_score_begin(m_handle, mc_draws, mc_total, m_job)))
+            return false;
+        int mc_most = MCMC_BLOCK_CELLS / mc_draws + 1;
+        for (int mc_first = 0; mc_first < mc_total; mc_first += mc_most) {
+            int mc_count = mc_total - mc_first < mc_most ? mc_total - mc_first : mc_most;
+            if ((mc_first > 0 && !NotStopped()) ||
+                !PackPart(mc_values, 0, mc_first, mc_draws, mc_count, mc_cells) ||
+                !Check(mcmc_score_block(m_job, mc_cells, mc_draws, mc_count)))
+                return false;
+        }
+        return true;
+    }
+
   public:
     // Regressions: X has the columns of the data that was fitted.
     bool Predict(const matrix &mc_x, McmcPrediction &mc_result, const double mc_level = 0.95,
                  const double mc_threshold = 0.0) {
-        double mc_cells[];
-        matrix mc_table;
-        bool mc_done = Pack(mc_x, mc_cells) &&
-                       Table(mcmc_predict(m_handle, mc_cells, (int)mc_x.Rows(), (int)mc_x.Cols(),
-                                          mc_level, mc_threshold, m_job),
-                             mc_table);
-        McmcTakeColumn(mc_table, 0, mc_result.mean);
-        McmcTakeColumn(mc_table, 1, mc_result.lower);
-        McmcTakeColumn(mc_table, 2, mc_result.upper);
-        McmcTakeColumn(mc_table, 3, mc_result.new_lower);
-        McmcTakeColumn(mc_table, 4, mc_result.new_upper);
-        McmcTakeColumn(mc_table, 5, mc_result.above);
+        int mc_first = 0;
+        bool mc_done = PredictBlock(mc_x, mc_first, mc_level, mc_threshold, mc_result);
+        while (mc_done && mc_first < (int)mc_x.Rows())
+            mc_done =
+                NotStopped() && PredictBlock(mc_x, mc_first, mc_level, mc_threshold, mc_result);
+        if (!mc_done)
+            SizePrediction(0, mc_result);
         return mc_done;
     }
 
     // Regressions: `count` rows of simulated new y, a column per row of X.
     bool PredictiveDraws(const matrix &mc_x, const int mc_count, matrix &mc_draws) {
+        double mc_block[];
         double mc_cells[];
+        int mc_first = 0;
         mc_draws.Init(0, 0);
-        return Pack(mc_x, mc_cells) &&
-               Table(mcmc_predictive_draws(m_handle, mc_cells, (int)mc_x.Rows(), (int)mc_x.Cols(),
-                                           mc_count, m_job),
-                     mc_draws);
+        bool mc_done = (mc_count < 1 || WithinLimit(mc_x.Rows() * (ulong)mc_count)) &&
+                       SimulateBlock(mc_x, mc_first, mc_count, mc_block, mc_cells, mc_draws);
+        while (mc_done && mc_first < (int)mc_x.Rows())
+            mc_done = NotStopped() &&
+                      SimulateBlock(mc_x, mc_first, mc_count, mc_block, mc_cells, mc_draws);
+        if (!mc_done)
+            mc_draws.Init(0, 0);
+        return mc_done;
     }
 
     // GARCH and regimes.
@@ -163,11 +236,7 @@ class CMcmcForecasts : public CMcmcPosterior {
 
     // The same from any log likelihoods: a row per draw, a column per observation.
     bool Score(const matrix &mc_log_likelihood, McmcScore &mc_score) {
-        double mc_cells[];
-        bool mc_finished = Pack(mc_log_likelihood, mc_cells) &&
-                           Finish(mcmc_score_matrix(mc_cells, (int)mc_log_likelihood.Rows(),
-                                                    (int)mc_log_likelihood.Cols(), m_job));
-        return TakeScore(mc_finished, 0, mc_score);
+        return TakeScore(ScoreBlocks(mc_log_likelihood), 0, mc_score);
     }
 
     // This fit's score minus that of another fit to the same observations.

@@ -74,6 +74,17 @@ int mcmc_drawdown(long mc_fit, int mc_trades, double mc_size, const double &mc_p
                   int mc_count, long &mc_job);
 int mcmc_exceeds(long mc_fit, int mc_column, long mc_other_fit, int mc_other_column,
                  double &mc_probability);
+int mcmc_matrix_create(int mc_use, int mc_rows, int mc_columns, long &mc_matrix);
+int mcmc_matrix_append(long mc_matrix, const double &mc_values[], int mc_rows, int mc_columns);
+int mcmc_model_take_data(long mc_model, long mc_matrix, const double &mc_y[], int mc_y_count);
+int mcmc_fit_take_draws(long mc_fit, long mc_matrix, int mc_chains);
+int mcmc_predict_block(long mc_fit, const double &mc_x[], int mc_rows, int mc_columns,
+                       int mc_first_row, double mc_level, double mc_threshold, long &mc_job);
+int mcmc_predictive_block(long mc_fit, const double &mc_x[], int mc_rows, int mc_columns,
+                          int mc_first_row, int mc_count, long &mc_job);
+int mcmc_score_begin(long mc_fit, int mc_draws, int mc_observations, long &mc_job);
+int mcmc_score_block(long mc_job, const double &mc_log_likelihood[], int mc_draws,
+                     int mc_observations);
 int mcmc_log_returns(const double &mc_prices[], int mc_count, long &mc_job);
 int mcmc_aligned_returns(const long &mc_times[], const double &mc_prices[], int mc_count,
                          const long &mc_other_times[], const double &mc_other_prices[],

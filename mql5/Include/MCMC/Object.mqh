@@ -4,6 +4,9 @@
 // one of them has the name of a global or input in the program that includes it.
 #include "Imports.mqh"
 
+// Large matrices go to the DLL in blocks of about so many numbers, so that none is copied whole.
+#define MCMC_BLOCK_CELLS 262144
+
 double McmcNaN() {
     return MathSqrt(-1.0);
 }
@@ -86,11 +89,19 @@ class CMcmcObject {
         return mc_status == MCMC_ERROR_CAPACITY || Check(mc_status);
     }
 
+    bool WithinLimit(const ulong mc_count) {
+        return mc_count <= (ulong)MCMC_MAX_CELLS ||
+               Fail(StringFormat("%I64u numbers are more than the limit of %d.", mc_count,
+                                 (int)MCMC_MAX_CELLS));
+    }
+
     bool Reserve(double &mc_cells[], const ulong mc_count) {
-        if (mc_count > (ulong)MCMC_MAX_CELLS)
-            return Fail(StringFormat("%I64u numbers are more than the limit of %d.", mc_count,
-                                     (int)MCMC_MAX_CELLS));
-        return ArrayResize(mc_cells, (int)mc_count) == (int)mc_count || OutOfMemory();
+        return WithinLimit(mc_count) &&
+               (ArrayResize(mc_cells, (int)mc_count) == (int)mc_count || OutOfMemory());
+    }
+
+    bool NotStopped() {
+        return !IsStopped() || Fail("The program was stopped.");
     }
 
     bool OutOfMemory() {
@@ -106,15 +117,49 @@ class CMcmcObject {
         return true;
     }
 
-    bool Pack(const matrix &mc_from, double &mc_cells[]) {
-        if (!Reserve(mc_cells, mc_from.Rows() * mc_from.Cols()))
+    // Copies the part of a matrix that begins at row `top` and column `left`.
+    bool PackPart(const matrix &mc_from, const int mc_top, const int mc_left, const int mc_rows,
+                  const int mc_columns, double &mc_cells[]) {
+        if (!Reserve(mc_cells, (ulong)mc_rows * (ulong)mc_columns))
             return false;
-        int mc_rows = (int)mc_from.Rows();
-        int mc_columns = (int)mc_from.Cols();
         for (int mc_i = 0; mc_i < mc_rows; mc_i++)
             for (int mc_j = 0; mc_j < mc_columns; mc_j++)
-                mc_cells[mc_i * mc_columns + mc_j] = mc_from[mc_i][mc_j];
+                mc_cells[mc_i * mc_columns + mc_j] = mc_from[mc_top + mc_i][mc_left + mc_j];
         return true;
+    }
+
+    bool Pack(const matrix &mc_from, double &mc_cells[]) {
+        return WithinLimit(mc_from.Rows() * mc_from.Cols()) &&
+               PackPart(mc_from, 0, 0, (int)mc_from.Rows(), (int)mc_from.Cols(), mc_cells);
+    }
+
+    // Copies the block of rows that begins at `first`, and tells how many they are. Each row
+    // will give so many `results`.
+    bool PackBlock(const matrix &mc_from, const int mc_first, const int mc_results,
+                   double &mc_cells[], int &mc_rows) {
+        if (!WithinLimit(mc_from.Rows() * mc_from.Cols()))
+            return false;
+        int mc_columns = (int)mc_from.Cols();
+        int mc_widest = mc_columns > mc_results ? mc_columns : mc_results;
+        int mc_unit = (int)MCMC_BLOCK_ROWS;
+        int mc_most = (MCMC_BLOCK_CELLS / mc_unit / (mc_widest > 1 ? mc_widest : 1) + 1) * mc_unit;
+        int mc_left = (int)mc_from.Rows() - mc_first;
+        mc_rows = mc_left < mc_most ? mc_left : mc_most;
+        return PackPart(mc_from, mc_first, 0, mc_rows, mc_columns, mc_cells);
+    }
+
+    // Builds a copy in the DLL, for a model or a fit to take. The caller releases it.
+    bool Send(const matrix &mc_from, const ENUM_MCMC_MATRIX_USE mc_use, long &mc_copy) {
+        double mc_cells[];
+        int mc_total = (int)mc_from.Rows();
+        int mc_columns = (int)mc_from.Cols();
+        int mc_rows = 0;
+        bool mc_sent = WithinLimit(mc_from.Rows() * mc_from.Cols()) &&
+                       Check(mcmc_matrix_create(mc_use, mc_total, mc_columns, mc_copy));
+        for (int mc_first = 0; mc_sent && mc_first < mc_total; mc_first += mc_rows)
+            mc_sent = PackBlock(mc_from, mc_first, 0, mc_cells, mc_rows) &&
+                      Check(mcmc_matrix_append(mc_copy, mc_cells, mc_rows, mc_columns));
+        return mc_sent;
     }
 
     bool Unpack(const double &mc_cells[], const int mc_rows, const int mc_columns, matrix &mc_to) {
@@ -134,8 +179,8 @@ class CMcmcObject {
         while (Check(mcmc_job_step(m_job, mc_done))) {
             if (mc_done != 0)
                 return true;
-            if (IsStopped())
-                return Fail("The program was stopped.");
+            if (!NotStopped())
+                return false;
         }
         return false;
     }
@@ -146,17 +191,23 @@ class CMcmcObject {
         mc_handle = 0;
     }
 
-    // Runs m_job, reads its table and frees it. The table is empty after a failure.
-    bool Table(const int mc_status, matrix &mc_table) {
-        double mc_cells[];
-        int mc_rows = 0;
-        int mc_columns = 0;
+    // Runs m_job, reads its table row by row and frees it.
+    bool Cells(const int mc_status, double &mc_cells[], int &mc_rows, int &mc_columns) {
         bool mc_read =
             Finish(mc_status) &&
             CheckSizing(mcmc_job_table(m_job, mc_cells, 0, mc_rows, mc_columns)) &&
             Reserve(mc_cells, (ulong)mc_rows * (ulong)mc_columns) &&
             Check(mcmc_job_table(m_job, mc_cells, ArraySize(mc_cells), mc_rows, mc_columns));
         Release(m_job);
+        return mc_read;
+    }
+
+    // The same as a matrix, which is empty after a failure.
+    bool Table(const int mc_status, matrix &mc_table) {
+        double mc_cells[];
+        int mc_rows = 0;
+        int mc_columns = 0;
+        bool mc_read = Cells(mc_status, mc_cells, mc_rows, mc_columns);
         mc_table.Init(0, 0);
         return mc_read && Unpack(mc_cells, mc_rows, mc_columns, mc_table);
     }

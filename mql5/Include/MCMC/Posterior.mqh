@@ -258,11 +258,12 @@ class CMcmcPosterior : public CMcmcOwner {
         return Table(mcmc_covariance(m_handle, m_job), mc_table);
     }
 
-    // A row per lag from 0, a column per chain.
+    // A row per lag from 0, a column per chain. Short chains give as many lags as they have.
     bool Autocorrelation(const int mc_column, matrix &mc_table, const int mc_lags = 50) {
+        int mc_last = mc_lags < DrawCount() ? mc_lags : DrawCount() - 1;
         mc_table.Init(0, 0);
         return HasColumn(mc_column) &&
-               Table(mcmc_autocorrelation(m_handle, mc_column, mc_lags, m_job), mc_table);
+               Table(mcmc_autocorrelation(m_handle, mc_column, mc_last, m_job), mc_table);
     }
     bool Autocorrelation(const string mc_name, matrix &mc_table, const int mc_lags = 50) {
         return Autocorrelation(Index(mc_name), mc_table, mc_lags);

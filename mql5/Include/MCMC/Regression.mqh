@@ -14,12 +14,10 @@ class CMcmcRegression : public CMcmcBuiltIn {
   private:
     int m_weights;
 
-    bool SetRows(const double &mc_x[], const int mc_rows, const int mc_columns,
-                 const double &mc_y[]) {
-        if (!SetData(mc_x, mc_rows, mc_columns, mc_y))
-            return false;
-        m_weights = mc_columns;
-        return true;
+    bool NoteData(const bool mc_set, const int mc_columns) {
+        if (mc_set)
+            m_weights = mc_columns;
+        return Remember("data", mc_set);
     }
 
   public:
@@ -33,20 +31,21 @@ class CMcmcRegression : public CMcmcBuiltIn {
 
     // Arrays are read in memory order, whatever their series flag.
     bool Data(const matrix &mc_x, const double &mc_y[]) {
-        double mc_cells[];
-        bool mc_set =
-            Pack(mc_x, mc_cells) && SetRows(mc_cells, (int)mc_x.Rows(), (int)mc_x.Cols(), mc_y);
-        return Remember("data", mc_set);
+        long mc_copy = 0;
+        bool mc_set = Send(mc_x, MCMC_MATRIX_DATA, mc_copy) &&
+                      Check(mcmc_model_take_data(m_handle, mc_copy, mc_y, ArraySize(mc_y)));
+        Release(mc_copy);
+        return NoteData(mc_set, (int)mc_x.Cols());
     }
 
-    // X row by row in a plain array, which spares a copy of it.
+    // X row by row in a plain array.
     bool Data(const double &mc_x[], const int mc_columns, const double &mc_y[]) {
         int mc_size = ArraySize(mc_x);
         if (mc_columns < 1 || mc_size % mc_columns != 0) {
             Fail(StringFormat("%d numbers do not make rows of %d columns.", mc_size, mc_columns));
             return Remember("data", false);
         }
-        return Remember("data", SetRows(mc_x, mc_size / mc_columns, mc_columns, mc_y));
+        return NoteData(SetData(mc_x, mc_size / mc_columns, mc_columns, mc_y), mc_columns);
     }
 
     // A multivariate normal prior on the weights. An empty mean and covariance remove it.
