@@ -143,9 +143,11 @@ SIMD_INLINE void add_rows(Link link, const Glm *given, const double *weights, in
 }
 
 static void start_sums(const double *intercept, int count, Sums *sums) {
-    for (int k = 0; k < whole_pairs(count); k += LANES)
-        sums[k / LANES] = (Sums){.intercept = intercept ? vec_load(intercept + k) : vec_of(0),
-                                 .logs = log_product_start()};
+    for (int k = 0; k < whole_pairs(count); k += LANES, sums++) {
+        sums->intercept = intercept ? vec_load(intercept + k) : vec_of(0);
+        sums->y_factor = sums->sum = vec_of(0);
+        sums->logs = log_product_start();
+    }
 }
 
 void SIMD_NAME(glm_product)(const Glm *glm, const double *intercept, const double *weights,

@@ -83,6 +83,12 @@ bool plan_needs_trajectories(const Plan *plan) {
     return plan->funnel && !plan->bendable && plan->trajectory.allowed;
 }
 
+/* A steep wall throws off a rare path and hides nothing, but a rare one may be all that a neck
+ * shows. */
+bool trajectories_diverge(const Plan *plan, const TrajectoryTally *tally) {
+    return tally->divergences > (plan->rounded && !plan->funnel ? 0.005 * tally->moves : 0);
+}
+
 bool plan_follows_gradient(const Plan *plan) {
     return plan->leader == MOVE_TRAJECTORY;
 }
@@ -120,7 +126,7 @@ static void share_calls(Plan *plan, const Tally *tally, int dim, bool final, dou
     double floor = plan_is_easy(plan) ? 0.005 + 0.15 * miss * miss : final ? 0.05 : 0.12;
     int kinds = may_follow_gradient(plan) ? MOVE_KINDS : MOVE_TRAJECTORY;
     double total = weigh_kinds(plan, tally, dim, kinds, merits);
-    if (final && (!plan_follows_gradient(plan) || tally->trajectory.divergences > 0 ||
+    if (final && (!plan_follows_gradient(plan) || trajectories_diverge(plan, &tally->trajectory) ||
                   tally->trajectory.moves == 0))
         total = weigh_kinds(plan, tally, dim, kinds = MOVE_TRAJECTORY, merits);
     for (int kind = 0; kind < MOVE_KINDS; kind++)
@@ -129,12 +135,11 @@ static void share_calls(Plan *plan, const Tally *tally, int dim, bool final, dou
         calls[MOVE_COORDINATE] += 4;
 }
 
-/* A path that diverges has met a place that trajectories cannot enter, unless it was only trying
- * out its step, as in their first window. */
+/* Their first divergences may come of trying out the step. */
 static void revise_trajectory(Plan *plan, const TrajectoryTally *tally) {
     TrajectoryPlan *trajectory = &plan->trajectory;
     trajectory->step = fmin(trajectory->step * exp(tally->log_growth), 1.5);
-    if (tally->divergences > 0 && plan->divergent_windows++ > 0) {
+    if (trajectories_diverge(plan, tally) && plan->divergent_windows++ > 0) {
         trajectory->acceptance = 1 - (1 - trajectory->acceptance) / 3;
         trajectory->step /= 2;
     }

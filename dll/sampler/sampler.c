@@ -189,11 +189,13 @@ double sampler_warmup_progress(const Sampler *sampler) {
 
 SamplerReport sampler_report(Sampler *sampler) {
     SamplerReport report = sampler->report;
+    TrajectoryTally trajectories = {0};
     report.calls = total_calls(sampler);
     for (Chain *c = sampler->chains; c < sampler->chains + sampler->settings.chains; c++) {
         report.iterations += sampler->warmup.spent + c->proposed;
         report.nan_calls += c->nan_calls;
-        report.divergences += c->walk.measuring ? 0 : (int64_t)c->walk.trajectory.tally.divergences;
+        trajectories.moves += c->walk.trajectory.tally.moves;
+        trajectories.divergences += c->walk.trajectory.tally.divergences;
         report.accepted += c->accepted;
         report.proposed += c->proposed;
         report.coarse |= fabs(c->kept.origin) > COARSE_DENSITY;
@@ -202,6 +204,8 @@ SamplerReport sampler_report(Sampler *sampler) {
             report.cut_point = leave_space(sampler, c, c->walker.probe, 1);
         }
     }
+    if (trajectories_diverge(&sampler->plan, &trajectories))
+        report.divergences = (int64_t)trajectories.divergences;
     return report;
 }
 

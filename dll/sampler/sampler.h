@@ -75,7 +75,7 @@ double sampler_warmup_progress(const Sampler *sampler);
 
 typedef struct {
     int64_t calls, warmup_calls, iterations, nan_calls, accepted, proposed;
-    int64_t divergences; /* of trajectories, since warm-up */
+    int64_t divergences; /* of trajectories since warm-up, if they are enough to matter */
     bool reused_tuning;
     /* Verdicts in a row to ask for. The worse the mixture fits, the better a short run can look
      * without having seen everything. */

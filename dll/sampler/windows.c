@@ -136,7 +136,8 @@ static bool is_worth_another_window(const Sampler *sampler, double hit_rate) {
 /* They need the mixture only for its rough shape. */
 static bool has_tuned_trajectories(const Sampler *sampler, Change change) {
     const TrajectoryTally *tally = &sampler->warmup.tally.trajectory;
-    return plan_follows_gradient(&sampler->plan) && tally->moves > 300 && tally->divergences == 0 &&
+    return plan_follows_gradient(&sampler->plan) && tally->moves > 300 &&
+           !trajectories_diverge(&sampler->plan, tally) &&
            change.gain < 0.05 * sampler->target->dim;
 }
 
