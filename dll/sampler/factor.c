@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "math/linalg.h"
-#include "math/matrix.h"
+#include "math/rows.h"
 
 enum { BAND = 8 };
 
@@ -97,17 +97,17 @@ void factor_column(const Factor *factor, int column, double *values) {
 }
 
 /* Rows from `first` on, without the zeros to the right of them all. */
-static Matrix band(const Factor *factor, int first) {
+static Rows band(const Factor *factor, int first) {
     int end = first + BAND < factor->dim ? first + BAND : factor->dim;
-    return (Matrix){cell(factor, first, 0), end - first, end, factor->dim};
+    return (Rows){cell(factor, first, 0), end - first, end, factor->dim};
 }
 
 void factor_apply(const Factor *factor, Isa isa, const double *vector, double *product) {
     for (int i = 0; !factor->dense && i < factor->dim; i++)
         product[i] = factor->cells[i] * vector[i];
     for (int first = 0; factor->dense && first < factor->dim; first += BAND) {
-        Matrix rows = band(factor, first);
-        SIMD_PICK(isa, matrix_apply)(&rows, vector, product + first);
+        Rows rows = band(factor, first);
+        SIMD_PICK(isa, rows_apply)(&rows, vector, product + first);
     }
 }
 
@@ -118,7 +118,7 @@ void factor_apply_transposed(const Factor *factor, Isa isa, const double *vector
     }
     memset(product, 0, factor->dim * sizeof(double));
     for (int first = 0; first < factor->dim; first += BAND) {
-        Matrix rows = band(factor, first);
-        SIMD_PICK(isa, matrix_add_rows)(&rows, vector + first, product);
+        Rows rows = band(factor, first);
+        SIMD_PICK(isa, rows_add)(&rows, vector + first, product);
     }
 }

@@ -1,7 +1,7 @@
 /* Default settings on targets that are nothing like a normal. A run is right or is not converged.
  */
 #include "math/linalg.h"
-#include "math/matrix.h"
+#include "math/rows.h"
 #include "support/exact.h"
 #include "support/regressions.h"
 
@@ -142,9 +142,9 @@ static CaseData record_data;
 static double record_density(const double *w, int dim) {
     double sum = -dot(w, w, dim) / 200, product = 1, etas[BATCH];
     for (int first = 0; first < record_data.rows; first += BATCH) {
-        Matrix block = {cell(&record_data, first, 0), (int)fmin(BATCH, record_data.rows - first),
-                        dim, dim};
-        SIMD_PICK(isa_best(), matrix_apply)(&block, w, etas);
+        Rows block = {cell(&record_data, first, 0), (int)fmin(BATCH, record_data.rows - first), dim,
+                      dim};
+        SIMD_PICK(isa_best(), rows_apply)(&block, w, etas);
         for (int i = 0; i < block.rows; i++) {
             double margin = record_data.y[first + i] ? etas[i] : -etas[i];
             sum += margin < 0 ? margin : 0;

@@ -1,6 +1,6 @@
 /* The gradient of a regression's log density at one point. Here the lanes hold rows or columns. */
 #include "math/distribution_simd.h"
-#include "math/matrix.h"
+#include "math/rows.h"
 #include "model/regression/target.h"
 #include "model/regression/tick_simd.h"
 
@@ -10,15 +10,15 @@ static double add_squares(const Qr *factor, const double *weights, double sigma,
     int n = factor->size - 1;
     double squares = qr_row(factor, n)[n] * qr_row(factor, n)[n], pulls[BATCH];
     for (int first = 0; first < n; first += BATCH) {
-        Matrix band = {qr_row(factor, first) + first, n - first < BATCH ? n - first : BATCH,
-                       n - first, factor->size};
-        SIMD_NAME(matrix_apply)(&band, weights + first, pulls);
+        Rows band = {qr_row(factor, first) + first, n - first < BATCH ? n - first : BATCH,
+                     n - first, factor->size};
+        SIMD_NAME(rows_apply)(&band, weights + first, pulls);
         for (int i = 0; i < band.rows; i++) {
             double residual = qr_row(factor, first + i)[n] - pulls[i];
             squares += residual * residual;
             pulls[i] = residual / (sigma * sigma);
         }
-        SIMD_NAME(matrix_add_rows)(&band, pulls, gradient + first);
+        SIMD_NAME(rows_add)(&band, pulls, gradient + first);
     }
     return squares;
 }
@@ -65,14 +65,14 @@ static void add_rows(const Regression *model, const double *point, double *gradi
     double pulls[BATCH] = {0};
     for (int first = 0; first < data->rows; first += BATCH) {
         const double *y = data->y + first;
-        Matrix block = {data->x + (size_t)first * n,
-                        data->rows - first < BATCH ? data->rows - first : BATCH, n, n};
-        SIMD_NAME(matrix_apply)(&block, point, pulls);
+        Rows block = {data->x + (size_t)first * n,
+                      data->rows - first < BATCH ? data->rows - first : BATCH, n, n};
+        SIMD_NAME(rows_apply)(&block, point, pulls);
         if (student)
             pull_student_rows(model, point + n, y, block.rows, pulls, gradient + n);
         for (int k = 0; !student && k < block.rows; k += LANES)
             vec_store(pulls + k, vec_load(y + k) - vec_inv_logit(vec_load(pulls + k)));
-        SIMD_NAME(matrix_add_rows)(&block, pulls, gradient);
+        SIMD_NAME(rows_add)(&block, pulls, gradient);
     }
     if (student)
         gradient[n + 1] += data->rows * student_peak_slope(point[n + 1]);

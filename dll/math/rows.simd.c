@@ -1,11 +1,11 @@
-#include "math/matrix.h"
+#include "math/rows.h"
 #include "math/simd.h"
 
 enum { GROUP = 8 }; /* rows at a time */
 
 #define UNROLL _Pragma("GCC unroll 8")
 
-SIMD_INLINE void apply_group(const Matrix *matrix, int first, int rows, const double *vector,
+SIMD_INLINE void apply_group(const Rows *matrix, int first, int rows, const double *vector,
                              double *product) {
     size_t stride = matrix->stride, columns = matrix->columns, j = 0;
     const double *cells = matrix->cells + first * stride;
@@ -21,7 +21,7 @@ SIMD_INLINE void apply_group(const Matrix *matrix, int first, int rows, const do
     }
 }
 
-void SIMD_NAME(matrix_apply)(const Matrix *matrix, const double *vector, double *product) {
+void SIMD_NAME(rows_apply)(const Rows *matrix, const double *vector, double *product) {
     int first = 0;
     for (; first + GROUP <= matrix->rows; first += GROUP)
         apply_group(matrix, first, GROUP, vector, product);
@@ -29,8 +29,8 @@ void SIMD_NAME(matrix_apply)(const Matrix *matrix, const double *vector, double 
         apply_group(matrix, first, 1, vector, product);
 }
 
-SIMD_INLINE void add_group(const Matrix *matrix, int first, int rows,
-                           const double *restrict weights, double *restrict sums) {
+SIMD_INLINE void add_group(const Rows *matrix, int first, int rows, const double *restrict weights,
+                           double *restrict sums) {
     size_t stride = matrix->stride, columns = matrix->columns, j = 0;
     const double *cells = matrix->cells + first * stride;
     for (; j + LANES <= columns; j += LANES) {
@@ -43,7 +43,7 @@ SIMD_INLINE void add_group(const Matrix *matrix, int first, int rows,
         UNROLL for (int i = 0; i < rows; i++) sums[j] += weights[first + i] * cells[i * stride + j];
 }
 
-void SIMD_NAME(matrix_add_rows)(const Matrix *matrix, const double *weights, double *sums) {
+void SIMD_NAME(rows_add)(const Rows *matrix, const double *weights, double *sums) {
     int first = 0;
     for (; first + GROUP <= matrix->rows; first += GROUP)
         add_group(matrix, first, GROUP, weights, sums);

@@ -1,6 +1,6 @@
 /* Products of a matrix with one vector. The lanes hold columns. */
-#ifndef MATH_MATRIX_H
-#define MATH_MATRIX_H
+#ifndef MATH_ROWS_H
+#define MATH_ROWS_H
 
 #include "math/isa.h"
 
@@ -8,12 +8,12 @@ typedef struct {
     const double *cells; /* row by row */
     int rows, columns;
     int stride; /* from one row to the next */
-} Matrix;
+} Rows;
 
 /* product = matrix * vector */
-SIMD_DECLARE(void, matrix_apply, (const Matrix *matrix, const double *vector, double *product));
+SIMD_DECLARE(void, rows_apply, (const Rows *matrix, const double *vector, double *product));
 
 /* sums += the rows, each times its weight */
-SIMD_DECLARE(void, matrix_add_rows, (const Matrix *matrix, const double *weights, double *sums));
+SIMD_DECLARE(void, rows_add, (const Rows *matrix, const double *weights, double *sums));
 
 #endif
