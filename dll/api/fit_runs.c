@@ -36,11 +36,11 @@ int32_t MCMC_CALL mcmc_fit_load(int64_t fit, const double *values, int32_t chain
     fit_forget_run(taken);
     bool valid = check_loaded(&call, chains, draws, columns) &&
                  check_matrix(&call, values, chains * draws, columns, "the matrix of draws");
-    Matrix *copy =
-        valid ? matrix_create(MCMC_MATRIX_DRAWS, chains * draws, columns, &call.error) : NULL;
-    bool loaded = copy && matrix_append(copy, values, copy->rows, columns, &call.error) &&
+    Upload *copy =
+        valid ? upload_create(MCMC_MATRIX_DRAWS, chains * draws, columns, &call.error) : NULL;
+    bool loaded = copy && upload_append(copy, values, copy->rows, columns, &call.error) &&
                   fit_load(taken, copy, chains, &call.error);
-    matrix_destroy(copy);
+    upload_destroy(copy);
     return call_end(&call, loaded);
 }
 
@@ -50,7 +50,7 @@ int32_t MCMC_CALL mcmc_fit_take_draws(int64_t fit, int64_t matrix, int32_t chain
     if (!taken)
         return call_end(&call, false);
     fit_forget_run(taken);
-    Matrix *draws = call_take(&call, matrix, HANDLE_MATRIX);
+    Upload *draws = call_take(&call, matrix, HANDLE_MATRIX);
     if (draws && (chains < 1 || draws->rows % chains != 0))
         return call_end(&call, FAIL(&call.error, MCMC_ERROR_ARGUMENT,
                                     "%d draws do not divide into %d chains", draws->rows, chains));

@@ -60,7 +60,7 @@ int32_t MCMC_CALL mcmc_model_take_data(int64_t model, int64_t matrix, const doub
                                        int32_t y_count) {
     CALL(call);
     Spec *spec = call_spec(&call, model, "take data this way");
-    Matrix *x = spec ? call_take(&call, matrix, HANDLE_MATRIX) : NULL;
+    Upload *x = spec ? call_take(&call, matrix, HANDLE_MATRIX) : NULL;
     return call_end(&call, x && check_array(&call, y, y_count, "y") &&
                                spec_take_data(spec, x, y, y_count, &call.error));
 }

@@ -106,7 +106,7 @@ bool fit_begin(Fit *fit, const Model *model, Error *error) {
     return fit->run;
 }
 
-bool fit_load(Fit *fit, Matrix *draws, int chains, Error *error) {
+bool fit_load(Fit *fit, Upload *draws, int chains, Error *error) {
     static const TargetOps ops = {0};
     Target *target = target_create(&ops, sizeof *target, 0, fit->settings.isa, error);
     if (!target)
@@ -115,7 +115,7 @@ bool fit_load(Fit *fit, Matrix *draws, int chains, Error *error) {
     bool named = true;
     for (int j = 0; named && j < draws->columns; j++)
         named = names_add(&target->names, "x%d", j) || FAIL_MEMORY(error);
-    double *values = named ? matrix_take(draws, MCMC_MATRIX_DRAWS, error) : NULL;
+    double *values = named ? upload_take(draws, MCMC_MATRIX_DRAWS, error) : NULL;
     Posterior *posterior = values ? posterior_around(values, target, chains, draws->rows / chains,
                                                      fit->settings.seed, error)
                                   : NULL;

@@ -3,8 +3,8 @@
 #define FIT_FIT_H
 
 #include "base/workers.h"
-#include "contract/matrix.h"
 #include "contract/model.h"
+#include "contract/upload.h"
 #include "fit/run.h"
 
 typedef struct {
@@ -23,7 +23,7 @@ void fit_destroy(Fit *fit);
 /* Cancels any run and withdraws the verdict. Every attempt at a new run begins with this. */
 void fit_forget_run(Fit *fit);
 bool fit_begin(Fit *fit, const Model *model, Error *error);
-bool fit_load(Fit *fit, Matrix *draws, int chains, Error *error);
+bool fit_load(Fit *fit, Upload *draws, int chains, Error *error);
 bool fit_extend(Fit *fit, int draws, Error *error);
 bool fit_start(Fit *fit, Error *error);
 void fit_cancel(Fit *fit);

@@ -130,9 +130,9 @@ bool spec_set_data(Spec *spec, const double *x, int rows, int columns, const dou
            adopt_data(spec, dataset_create(x, y, y_count, columns, error), error);
 }
 
-bool spec_take_data(Spec *spec, Matrix *x, const double *y, int y_count, Error *error) {
+bool spec_take_data(Spec *spec, Upload *x, const double *y, int y_count, Error *error) {
     if (!check_shape(spec->family, x->rows, x->columns, y_count, error))
         return false;
-    double *values = matrix_take(x, MCMC_MATRIX_DATA, error);
+    double *values = upload_take(x, MCMC_MATRIX_DATA, error);
     return values && adopt_data(spec, dataset_around(values, y, y_count, x->columns, error), error);
 }

@@ -2,8 +2,8 @@
 #ifndef MODEL_SPEC_H
 #define MODEL_SPEC_H
 
-#include "contract/matrix.h"
 #include "contract/model.h"
+#include "contract/upload.h"
 #include "model/dataset.h"
 #include "model/prior.h"
 
@@ -42,7 +42,7 @@ bool spec_has_data(const Spec *spec, Error *error);
 bool spec_set_option(Spec *spec, int option, double value, Error *error);
 bool spec_set_data(Spec *spec, const double *x, int rows, int columns, const double *y, int y_count,
                    Error *error);
-bool spec_take_data(Spec *spec, Matrix *x, const double *y, int y_count, Error *error);
+bool spec_take_data(Spec *spec, Upload *x, const double *y, int y_count, Error *error);
 bool spec_set_prior(Spec *spec, const char *name, int family, double a, double b, double c,
                     Error *error);
 bool spec_set_bounds(Spec *spec, const char *name, double lower, double upper, Error *error);

@@ -1,6 +1,6 @@
 /* A matrix that arrives a block of rows at a time, for a model or a fit to take over uncopied. */
-#ifndef CONTRACT_MATRIX_H
-#define CONTRACT_MATRIX_H
+#ifndef CONTRACT_UPLOAD_H
+#define CONTRACT_UPLOAD_H
 
 #include "base/error.h"
 
@@ -9,14 +9,14 @@ typedef struct {
     int rows, columns;
     int filled;     /* rows */
     double *values; /* then MAX_LANES zeros; NULL once taken */
-} Matrix;
+} Upload;
 
-Matrix *matrix_create(enum mcmc_matrix_use use, int rows, int columns, Error *error);
-void matrix_destroy(Matrix *matrix);
+Upload *upload_create(enum mcmc_matrix_use use, int rows, int columns, Error *error);
+void upload_destroy(Upload *matrix);
 
-bool matrix_append(Matrix *matrix, const double *values, int rows, int columns, Error *error);
+bool upload_append(Upload *matrix, const double *values, int rows, int columns, Error *error);
 
 /* Gives up the values of a full matrix made for this use; else NULL. */
-double *matrix_take(Matrix *matrix, enum mcmc_matrix_use use, Error *error);
+double *upload_take(Upload *matrix, enum mcmc_matrix_use use, Error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "contract/matrix.h"
+#include "contract/upload.h"
 
 #include <string.h>
 
@@ -6,9 +6,9 @@
 #include "math/isa.h"
 #include "math/transpose.h"
 
-Matrix *matrix_create(enum mcmc_matrix_use use, int rows, int columns, Error *error) {
+Upload *upload_create(enum mcmc_matrix_use use, int rows, int columns, Error *error) {
     size_t cells = (size_t)rows * columns;
-    Matrix *matrix = mem_alloc(1, sizeof *matrix);
+    Upload *matrix = mem_alloc(1, sizeof *matrix);
     double *values = matrix ? mem_scratch(cells + MAX_LANES, sizeof(double)) : NULL;
     if (!values) {
         mem_free(matrix);
@@ -16,21 +16,21 @@ Matrix *matrix_create(enum mcmc_matrix_use use, int rows, int columns, Error *er
         return NULL;
     }
     memset(values + cells, 0, MAX_LANES * sizeof(double));
-    *matrix = (Matrix){use, rows, columns, 0, values};
+    *matrix = (Upload){use, rows, columns, 0, values};
     return matrix;
 }
 
-void matrix_destroy(Matrix *matrix) {
+void upload_destroy(Upload *matrix) {
     if (matrix)
         mem_free(matrix->values);
     mem_free(matrix);
 }
 
-static bool check_untaken(const Matrix *matrix, Error *error) {
+static bool check_untaken(const Upload *matrix, Error *error) {
     return matrix->values || FAIL(error, MCMC_ERROR_STATE, "the matrix has already been taken");
 }
 
-bool matrix_append(Matrix *matrix, const double *values, int rows, int columns, Error *error) {
+bool upload_append(Upload *matrix, const double *values, int rows, int columns, Error *error) {
     if (!check_untaken(matrix, error))
         return false;
     if (columns != matrix->columns || rows > matrix->rows - matrix->filled)
@@ -46,7 +46,7 @@ bool matrix_append(Matrix *matrix, const double *values, int rows, int columns, 
     return true;
 }
 
-double *matrix_take(Matrix *matrix, enum mcmc_matrix_use use, Error *error) {
+double *upload_take(Upload *matrix, enum mcmc_matrix_use use, Error *error) {
     if (matrix->use != use)
         error_set(error, MCMC_ERROR_ARGUMENT, "the matrix was not made for %s",
                   use == MCMC_MATRIX_DRAWS ? "draws" : "data");
