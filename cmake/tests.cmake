@@ -50,6 +50,8 @@ add_suite(tests/hardening/random_calls_test.c hardening support ${real_exports})
 add_suite(tests/hardening/failure_test.c hardening support core)
 target_link_options(failure_test PRIVATE
                     LINKER:--wrap=platform_alloc,--wrap=platform_free,--wrap=platform_start_thread)
+add_suite(tests/stan/stan_memory_test.c support core)
+target_link_options(stan_memory_test PRIVATE LINKER:--wrap=platform_alloc,--wrap=platform_free)
 if(WIN32)
   add_suite(tests/windows/memory_test.c hardening support ${real_exports})
   add_suite(tests/windows/unload_test.c hardening support internals)

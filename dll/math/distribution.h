@@ -88,6 +88,7 @@ typedef struct {
     int elements, categories;
     unsigned vectors, per_point;
     unsigned parameters; /* DENSITY_UNNORMALISED keeps only the terms that read one of these */
+    unsigned valid;      /* these are known to lie in their domains */
 
     struct { /* what density_prepare found */
         bool ready, invalid;

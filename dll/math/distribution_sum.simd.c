@@ -270,6 +270,7 @@ static bool all_finite(const double *values, int rows, int count) {
  * finite result, unless its terms were dropped. */
 static unsigned unchecked_arguments(const Density *density, bool results_are_finite) {
     unsigned unchecked = (1U << distribution_info(density->distribution)->arguments) - 1;
+    unchecked &= ~density->valid;
     if (density->known.ready)
         unchecked &= density->per_point;
     if (results_are_finite && density->distribution <= DIST_LOGISTIC) {

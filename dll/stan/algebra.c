@@ -4,15 +4,36 @@
 
 #include "stan/builtins.h"
 
+Scalar value_row_dot(Machine *m, const Value *x, Scalar row, Strand weights) {
+    Graph *g = &m->graph;
+    int columns = x->sizes[x->rank - 1];
+    m->steps += columns;
+    if (!isnan(row))
+        return scalar_dot(g, value_strand(x, (int)row * columns, 1), weights, columns);
+    if (columns > LONGEST_DOT)
+        return trace_abandon(g);
+    Scalar items[LONGEST_DOT];
+    for (int j = 0; j < columns; j++)
+        items[j] = value_element(m, x, scalar_affine(g, row, columns, j));
+    return scalar_dot(g, (Strand){items, 1, false}, weights, columns);
+}
+
+static Scalar product_pass(Machine *m, const Passes *passes, Scalar row) {
+    return value_row_dot(m, passes->operands, row, value_strand(&passes->operands[1], 0, 1));
+}
+
 static bool product(Machine *m, const Instruction *call, Value *arguments, Value *result) {
     Value left = as_matrix(m, call, arguments, 0), right = as_matrix(m, call, arguments, 1);
     int inner = left.sizes[1], columns = right.sizes[1];
     if (inner != right.sizes[0])
         return FAIL_DATA(m, "the sizes do not suit a product: %s times %s",
                          value_sizes_text(&left).text, value_sizes_text(&right).text);
-    const Form *form = result->store ? NULL : form_product(m, &arguments[0], &arguments[1]);
-    if (form)
-        return value_from_form(m, result, form);
+    if (call->result.base == BASE_VECTOR) {
+        Passes passes = {product_pass, call, arguments, .steps = 1};
+        passes.one_by_one = !any_node(right.items, right.count);
+        return (result->store || value_shape(m, result, 1, left.sizes)) &&
+               passes_fill(m, &passes, result);
+    }
     if (!result->store && !value_create(m, result, 2, (int[]){left.sizes[0], columns}))
         return false;
     for (; m->progress < result->count && !machine_must_pause(m); m->progress++) {
@@ -24,9 +45,21 @@ static bool product(Machine *m, const Instruction *call, Value *arguments, Value
     return m->progress == result->count && from_matrix(m, call, result);
 }
 
+static Scalar dot_pass(Machine *m, const Passes *passes, Scalar element) {
+    Scalar a = value_element(m, passes->operands, element);
+    return scalar_multiply(
+        &m->graph, a,
+        passes->instruction->count > 1 ? value_element(m, passes->operands + 1, element) : a);
+}
+
 static bool dot_product(Machine *m, const Instruction *call, Value *arguments, Value *result) {
     const Value *a = arguments, *b = arguments + call->count - 1;
-    if (!value_check_sizes(m, a, b) || !machine_charge(m, a->count))
+    if (!value_check_sizes(m, a, b))
+        return false;
+    if (value_is_lazy(a) || value_is_lazy(b) || m->progress > 0)
+        return passes_sum(m, &(Passes){dot_pass, call, arguments, .steps = 1, .count = a->count},
+                          &result->one);
+    if (!machine_charge(m, a->count))
         return false;
     result->one = scalar_dot(&m->graph, value_strand(a, 0, 1), value_strand(b, 0, 1), a->count);
     return true;
@@ -101,6 +134,10 @@ static bool reduce(Machine *m, const Instruction *call, Value *x, Value *result)
     return true;
 }
 
+static bool sum(Machine *m, const Instruction *call, Value *x, Value *result) {
+    return value_sum(m, call, x, &result->one);
+}
+
 static bool cumulative_sum(Machine *m, const Instruction *call, Value *x, Value *result) {
     if (!value_create(m, result, 1, x->sizes))
         return false;
@@ -110,19 +147,19 @@ static bool cumulative_sum(Machine *m, const Instruction *call, Value *x, Value 
 }
 
 static bool mean(Machine *m, const Instruction *call, Value *x, Value *result) {
-    if (!check_filled(m, call, x))
+    if ((x->count == 0 && !check_filled(m, call, x)) || !sum(m, call, x, result))
         return false;
-    result->one = scalar_divide(&m->graph, scalar_sum(&m->graph, x->items, x->count), x->count);
+    result->one = scalar_divide(&m->graph, result->one, x->count);
     return true;
 }
 
 static bool variance(Machine *m, const Instruction *call, Value *x, Value *result) {
     Graph *g = &m->graph;
-    if (!mean(m, call, x, result))
+    if (!check_filled(m, call, x))
         return false;
-    Scalar squares = 0;
+    Scalar squares = 0, centre = scalar_divide(g, scalar_sum(g, x->items, x->count), x->count);
     for (int i = 0; i < x->count; i++) {
-        Scalar deviation = scalar_subtract(g, x->items[i], result->one);
+        Scalar deviation = scalar_subtract(g, x->items[i], centre);
         squares = scalar_add(g, squares, scalar_multiply(g, deviation, deviation));
     }
     result->one = x->count > 1 ? scalar_divide(g, squares, x->count - 1) : 0;
@@ -176,8 +213,8 @@ static bool log_mix(Machine *m, const Instruction *call, Value *arguments, Value
 
 const Builtin ALGEBRA_BUILTINS[] = {
     {"*", "wv>r vw>m wm>w mv>v mm>m", .run = product},
-    {"dot_product", "vv>r vw>r wv>r ww>r RR>r", .run = dot_product},
-    {"dot_self", "v>r w>r", .run = dot_product},
+    {"dot_product", "vv>r vw>r wv>r ww>r RR>r", .run = dot_product, .takes_lazy = true},
+    {"dot_self", "v>r w>r", .run = dot_product, .takes_lazy = true},
     {"norm2", "l>r", distance, .op = OP_SQRT},
     {"distance", "vv>r vw>r wv>r ww>r", distance, .op = OP_SQRT},
     {"squared_distance", "rr>r vv>r vw>r wv>r ww>r", .run = distance},
@@ -187,12 +224,13 @@ const Builtin ALGEBRA_BUILTINS[] = {
     {"columns_dot_self", "k>w", .run = dot_products},
     {"diag_pre_multiply", "vm>m wm>m", .run = diag_multiply},
     {"diag_post_multiply", "mv>m mw>m", .run = diag_multiply},
-    {"sum", "I>i c>r", reduce, .op = OP_AXPY, .constant = 0},
+    {"sum", "I>i", reduce, .op = OP_AXPY, .constant = 0},
+    {"sum", "c>r", sum, .takes_lazy = true},
     {"prod", "I>i c>r", reduce, .op = OP_MULTIPLY, .constant = 1},
     {"min", "I>i c>r", reduce, .op = OP_MIN, .constant = INFINITY},
     {"max", "I>i c>r", reduce, .op = OP_MAX, .constant = -INFINITY},
     {"cumulative_sum", "l>=", cumulative_sum, .op = OP_AXPY},
-    {"mean", "c>r", .run = mean},
+    {"mean", "c>r", .run = mean, .takes_lazy = true},
     {"variance", "c>r", .run = variance},
     {"sd", "c>r", variance, .op = OP_SQRT},
     {"log_sum_exp", "c>r", .run = log_sum_exp},

@@ -2,35 +2,16 @@
  * OP_AFFINE and OP_AXPY, so that later passes can see what is linear. */
 #include <math.h>
 
-#include "stan/graph.h"
+#include "stan/loop.h"
 
-enum { SHORTEST_DOT = 4, LONGEST_DOT = 512 };
-
-/* The C library rounds best, which matters where a program takes the floor of a result. */
-static double fold(const Graph *g, Op op, int detail, double a, double b, double c) {
-    switch (op) {
-    case OP_LESS:
-        return a < b;
-    case OP_AT_MOST:
-        return a <= b;
-    case OP_EQUAL:
-        return a == b;
-    case OP_EXP:
-        return exp(a);
-    case OP_LOG:
-        return log(a);
-    case OP_POW:
-        return pow(a, b);
-    default: {
-        double result = SIMD_PICK(g->isa, operation_fold)(op, detail, (double[]){a, b, c});
-        return isnan(result) ? NAN : result;
-    }
-    }
-}
+enum { SHORTEST_DOT = 4 };
 
 Scalar scalar_apply(Graph *g, Op op, int detail, Scalar a, Scalar b, Scalar c) {
     if (!is_node(a) && !is_node(b) && !is_node(c))
-        return fold(g, op, detail, a, b, c);
+        return operation_fold(g->isa, op, detail, a, b, c);
+    Scalar settled;
+    if (g->tracing && trace_compare(g, op, a, b, &settled))
+        return settled;
     bool compares = op == OP_LESS || op == OP_AT_MOST || op == OP_EQUAL;
     return graph_add_node(
         g, (Node){.op = op, .detail = detail, .is_condition = compares, .in = {a, b, c}});
@@ -57,6 +38,10 @@ static Scalar affine(Graph *g, Scalar x, double scale, double offset) {
     if (scale == 1 && offset == 0)
         return x;
     return graph_add_node(g, (Node){.op = OP_AFFINE, .in = {x, scale, offset}});
+}
+
+Scalar scalar_affine(Graph *g, Scalar x, double scale, double offset) {
+    return is_node(x) ? affine(g, x, scale, offset) : x * scale + offset;
 }
 
 /* a + sign * b */
@@ -169,8 +154,13 @@ Scalar scalar_log_diff_exp(Graph *g, Scalar a, Scalar b) {
 
 /* Adding 0 turns -0, which no int is, into 0. */
 Scalar checked_int(Graph *g, Scalar x) {
-    if (is_node(x))
+    if (is_node(x)) {
+        if (is_data(g, x) && !is_condition(g, x) && !trace_within(g, x, INT32_MIN, INT32_MAX)) {
+            require_at_most(g, REQUIRE_INT, INT32_MIN, x);
+            require_at_most(g, REQUIRE_INT, x, INT32_MAX);
+        }
         return x;
+    }
     if (x >= INT32_MIN && x <= INT32_MAX)
         return x + 0.0;
     graph_fail(g, MCMC_ERROR_DATA, "this overflows an int, being %.0f; use reals", x);
@@ -200,7 +190,11 @@ static Scalar dot_node(Graph *g, Strand constants, Strand weights, int count) {
 }
 
 Scalar scalar_dot(Graph *g, Strand a, Strand b, int count) {
-    if (count >= SHORTEST_DOT && count <= LONGEST_DOT) {
+    Scalar whole;
+    if (g->tracing && (trace_dot(g, a, b, count, &whole) || trace_dot(g, b, a, count, &whole)))
+        return whole;
+    if (count >= SHORTEST_DOT && count <= LONGEST_DOT && !strand_varies(g, a, count) &&
+        !strand_varies(g, b, count)) {
         bool constant = is_constant(a, count);
         if (constant != is_constant(b, count))
             return constant ? dot_node(g, a, b, count) : dot_node(g, b, a, count);

@@ -20,8 +20,8 @@ struct Builtin {
     Formula *formula;
     Op op;
     double lowest, highest;
-    double constant;  /* for the `run` to read */
-    bool takes_forms; /* it spells out its own arguments, if it has to */
+    double constant; /* for the `run` to read */
+    bool takes_lazy; /* it spells out its own arguments, if it has to */
 };
 
 /* Each table ends with an entry that has no name. The first match counts. */
@@ -39,10 +39,6 @@ bool builtin_exists(const char *name);
 /* If so, the density takes two bounds more when FLAG_LOWER or FLAG_UPPER is set. */
 bool builtin_can_truncate(const Instruction *call);
 
-bool builtin_is_elementwise(const Builtin *builtin);
-/* Adds a density of scalars to the target for many rows, if it can. Vectors give one per row. */
-bool add_density_at_once(Machine *m, const Instruction *call, const Value *arguments, int rows);
-
 bool instruction_is_random(const Program *program, const Instruction *instruction);
 
 static inline Type argument_type(const Machine *m, const Instruction *call, int argument) {
@@ -53,6 +49,9 @@ static inline Type argument_type(const Machine *m, const Instruction *call, int 
 Value as_matrix(const Machine *m, const Instruction *call, Value *arguments, int argument);
 /* Gives a result that was built as a matrix the rank of its type. Always true. */
 bool from_matrix(Machine *m, const Instruction *call, Value *result);
+
+/* A row (from 0) of a matrix that has its items, or a row vector, times some weights. */
+Scalar value_row_dot(Machine *m, const Value *x, Scalar row, Strand weights);
 
 /* The items of a value from one on, at a stride. */
 static inline Strand value_strand(const Value *value, int first, int stride) {

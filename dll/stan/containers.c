@@ -72,6 +72,9 @@ const Builtin STACK_BUILTIN = {"", "", .run = stack};
 static bool repeat(Machine *m, const Instruction *call, Value *arguments, Value *result) {
     Value shape;
     int outer = call->count - 1;
+    if (arguments->rank == 0)
+        return value_shape_from(m, result, outer, arguments + 1) &&
+               value_allocate_filled(m, result, arguments->one);
     if (!value_shape_from(m, &shape, outer, arguments + 1))
         return false;
     memcpy(shape.sizes + outer, arguments->sizes, arguments->rank * sizeof(int));
@@ -100,18 +103,16 @@ static bool repeat_column(Machine *m, const Instruction *call, Value *arguments,
 }
 
 static bool filled(Machine *m, const Instruction *call, Value *size, Value *result) {
-    if (!value_shape_from(m, result, 1, size) || !value_allocate(m, result))
-        return false;
-    for (int i = 0; i < result->count; i++)
-        result->items[i] = call->builtin->constant;
-    return true;
+    return value_shape_from(m, result, 1, size) &&
+           value_allocate_filled(m, result, call->builtin->constant);
 }
 
 static bool linspaced(Machine *m, const Instruction *call, Value *arguments, Value *result) {
+    (void)call;
     Scalar low = arguments[1].one, high = arguments[2].one;
     if (!(isfinite(low) && isfinite(high) && low <= high))
         return FAIL_DATA(m, "the ends must be finite data, with the lower first");
-    if (!filled(m, call, arguments, result))
+    if (!value_shape_from(m, result, 1, arguments) || !value_allocate(m, result))
         return false;
     for (int i = 0, last = result->count - 1; i <= last; i++)
         result->items[i] = i == last ? high : low + i * ((high - low) / last);
@@ -120,12 +121,16 @@ static bool linspaced(Machine *m, const Instruction *call, Value *arguments, Val
 
 static bool transpose(Machine *m, const Instruction *call, Value *x, Value *result) {
     (void)call;
+    if (x->rank == 2 && !values_spell_out(m, x, 1))
+        return false;
     *result = value_share(x);
     return x->rank < 2 || flip(m, result);
 }
 
 /* Matrices flatten column by column, and arrays row by row. */
 static bool flatten(Machine *m, const Instruction *call, Value *x, Value *result) {
+    if (x->rank > 1 && !values_spell_out(m, x, 1))
+        return false;
     *result = value_share(x);
     if (argument_type(m, call, 0).base == BASE_MATRIX && !flip(m, result))
         return false;
@@ -192,16 +197,14 @@ static bool append_col(Machine *m, const Instruction *call, Value *arguments, Va
 
 static bool segment(Machine *m, const Instruction *call, Value *arguments, Value *result) {
     Scalar count = arguments[call->count - 1].one, start = call->count == 3 ? arguments[1].one : 1;
-    *result = value_share(arguments);
-    return value_slice(m, result, 0, start, count);
+    return value_segment(m, call, arguments, start, count, result);
 }
 
 static bool tail(Machine *m, const Instruction *call, Value *arguments, Value *result) {
-    (void)call;
     int count;
-    *result = value_share(arguments);
     return machine_known_int(m, arguments[1].one, "a size", &count) &&
-           value_slice(m, result, 0, count > 0 ? result->sizes[0] - count + 1 : 1, count);
+           value_segment(m, call, arguments, count > 0 ? arguments->sizes[0] - count + 1 : 1, count,
+                         result);
 }
 
 /* row, col, sub_row and sub_col: the result's type says which dimension stays. */
@@ -257,11 +260,11 @@ static bool diagonal(Machine *m, const Instruction *call, Value *x, Value *resul
 }
 
 const Builtin CONTAINER_BUILTINS[] = {
-    {"rows", "k>i", measure, .constant = 0},
-    {"cols", "k>i", measure, .constant = 1},
-    {"size", "a>i", measure, .constant = 0},
-    {"size", "e>i", measure, .constant = -1},
-    {"num_elements", "a>i k>i", measure, .constant = -1},
+    {"rows", "k>i", measure, .constant = 0, .takes_lazy = true},
+    {"cols", "k>i", measure, .constant = 1, .takes_lazy = true},
+    {"size", "a>i", measure, .constant = 0, .takes_lazy = true},
+    {"size", "e>i", measure, .constant = -1, .takes_lazy = true},
+    {"num_elements", "a>i k>i", measure, .constant = -1, .takes_lazy = true},
     {"dims", "x>I", .run = dims},
     {"rep_vector", "ri>v", .run = repeat},
     {"rep_row_vector", "ri>w", .run = repeat},
@@ -282,19 +285,19 @@ const Builtin CONTAINER_BUILTINS[] = {
     {"identity_matrix", "i>m", .run = diag_matrix},
     {"diag_matrix", "v>m", .run = diag_matrix},
     {"diagonal", "m>v", .run = diagonal},
-    {"'", "v>w w>v m>m", .run = transpose},
-    {"transpose", "v>w w>v m>m", .run = transpose},
-    {"to_vector", "c>v", .run = flatten},
-    {"to_row_vector", "c>w", .run = flatten},
-    {"to_array_1d", "I>I J>I c>R Q>R", .run = flatten},
+    {"'", "v>w w>v m>m", .run = transpose, .takes_lazy = true},
+    {"transpose", "v>w w>v m>m", .run = transpose, .takes_lazy = true},
+    {"to_vector", "c>v", .run = flatten, .takes_lazy = true},
+    {"to_row_vector", "c>w", .run = flatten, .takes_lazy = true},
+    {"to_array_1d", "I>I J>I c>R Q>R", .run = flatten, .takes_lazy = true},
     {"to_array_2d", "m>Q", .run = to_matrix},
     {"to_matrix", "k>m Q>m W>m cii>m", .run = to_matrix},
     {"append_row", "rv>v vr>v vv>v ww>m wm>m mw>m mm>m", .run = append_row},
     {"append_col", "rw>w wr>w ww>w vv>m vm>m mv>m mm>m", .run = append_col},
     {"append_array", "aa>=", .run = append_array},
-    {"segment", "sii>=", .run = segment},
-    {"head", "si>=", .run = segment},
-    {"tail", "si>=", .run = tail},
+    {"segment", "sii>=", .run = segment, .takes_lazy = true},
+    {"head", "si>=", .run = segment, .takes_lazy = true},
+    {"tail", "si>=", .run = tail, .takes_lazy = true},
     {"row", "mi>w", .run = line},
     {"col", "mi>v", .run = line},
     {"sub_row", "miii>w", .run = line},

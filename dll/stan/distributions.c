@@ -3,7 +3,7 @@
 
 #include "stan/builtins.h"
 
-enum { STEPS_PER_ELEMENT = 8, MOST_LIKELIHOODS = 256 };
+enum { STEPS_PER_ELEMENT = 8 };
 
 /* A call's subject is a density_detail with no parameters marked. Here they are, in the usual order
  * of arguments, to which a GLM's predictor collapses. */
@@ -18,11 +18,8 @@ static int detail_here(const Machine *m, const Instruction *call, int arguments,
     return density_detail(density.distribution, DENSITY_UNNORMALISED, density.parameters);
 }
 
-static bool within_domain(const Domain *domain, const double *x, int count) {
-    bool within = true;
-    for (int i = 0; i < count; i++)
-        within &= x[i] >= domain->lowest && x[i] <= domain->highest;
-    return within;
+static bool within_domain(const Domain *domain, double x) {
+    return x >= domain->lowest && x <= domain->highest;
 }
 
 /* Data that every point would be rejected for is an error. */
@@ -38,12 +35,13 @@ static Scalar density_at(Graph *g, int detail, const Scalar *x) {
     const double *constants[DIST_MAX_ARGUMENTS] = {0};
     bool varies = false, doubtful = false;
     for (int i = 0; i < info->arguments; i++) {
-
         node.in[i] = x[i];
-        varies |= is_node(x[i]);
+        varies |= !is_data(g, x[i]);
         constants[i] = is_node(x[i]) ? NULL : &x[i];
-        doubtful |= constants[i] && !within_domain(info->argument[i].domain, &x[i], 1);
+        doubtful |= constants[i] && !within_domain(info->argument[i].domain, x[i]);
     }
+    if (!varies && any_node(x, info->arguments))
+        return trace_abandon(g);
     if (varies && !doubtful)
         return require_valid(g, graph_add_node(g, node));
     Density density = density_of(detail);
@@ -84,6 +82,10 @@ static Scalar truncation(Graph *g, const Instruction *call, Scalar *x, const Val
         outside = scalar_select(g, scalar_binary(g, OP_LESS, upper, x[0]), -INFINITY, outside);
     if (outside == -INFINITY && g->active == 1)
         graph_fail(g, MCMC_ERROR_DATA, "the value %g lies outside the truncation", x[0]);
+    if (is_node(outside) && is_data(g, outside) && g->active == 1) {
+        require_at_most(g, REQUIRE_TRUNCATION, 0, outside);
+        outside = 0;
+    }
     if (!(call->flags & FLAG_UPPER))
         mass = tail_mass(g, call->subject, DENSITY_LOG_CCDF, lower, x);
     else
@@ -93,64 +95,24 @@ static Scalar truncation(Graph *g, const Instruction *call, Scalar *x, const Val
     return scalar_subtract(g, outside, mass);
 }
 
-/* Whether a call's result can only ever be a term of the target. */
-static bool goes_to_target(const Machine *m, const Instruction *call, int size) {
-    return call[1].code == CODE_TARGET && m->graph.active == 1 && m->progress == 0 &&
-           !(call->flags & (FLAG_LOWER | FLAG_UPPER)) && size >= FORM_ROWS &&
-           m->graph.likelihoods.count < MOST_LIKELIHOODS;
-}
-
-/* False if the arguments do not suit, or hold invalid data that the slower way will report. */
-static bool add_likelihood(Machine *m, int detail, const Value *arguments, int size) {
-    const DistributionInfo *info = distribution_info(distribution_of(detail));
-    Likelihood whole = {{.op = OP_DENSITY, .detail = detail, .at = m->graph.at}, .rows = size};
-    for (int i = 0; i < info->arguments; i++) {
-        const Value *argument = &arguments[i];
-        if (value_form(argument) && !whole.predictor) {
-            whole.predictor = value_form(argument);
-            whole.argument = i;
-        } else if (argument->rank == 0) {
-            whole.shared.in[i] = argument->one;
-            if (!is_node(argument->one) &&
-                !within_domain(info->argument[i].domain, &argument->one, 1))
-                return false;
-        } else if (!value_is_constant(argument) ||
-                   !within_domain(info->argument[i].domain, argument->items, size)) {
-            return false;
-        }
-    }
-    if (!whole.predictor && !any_node(whole.shared.in, DIST_MAX_ARGUMENTS))
-        return false;
-    for (int i = 0; i < info->arguments; i++) {
-        if (arguments[i].rank == 0 || value_form(&arguments[i]))
-            continue;
-        whole.constants[i] = value_keep(m, &arguments[i]);
-        if (!whole.constants[i])
-            return false;
-    }
-    return machine_charge(m, (int64_t)size * (whole.predictor ? whole.predictor->count : 1)) &&
-           (LIST_ADD(m->graph.likelihoods, whole) || graph_fail_memory(&m->graph));
+static Scalar density_pass(Machine *m, const Passes *passes, Scalar element) {
+    Graph *g = &m->graph;
+    const Instruction *call = passes->instruction;
+    int count = distribution_info(distribution_of(call->subject))->arguments;
+    Scalar x[DIST_MAX_ARGUMENTS] = {0};
+    for (int i = 0; i < count; i++)
+        x[i] = value_element(m, &passes->operands[i], element);
+    Scalar term = density_at(g, *(const int *)passes->context, x);
+    if (call->flags & (FLAG_LOWER | FLAG_UPPER))
+        term = scalar_add(g, term, truncation(g, call, x, passes->operands + count));
+    return term;
 }
 
 static bool density(Machine *m, const Instruction *call, Value *arguments, Value *result) {
-    Graph *g = &m->graph;
-    int count = distribution_info(distribution_of(call->subject))->arguments, size;
+    int count = distribution_info(distribution_of(call->subject))->arguments;
     int detail = detail_here(m, call, count, false);
-    if (!common_size(m, arguments, count, &size))
-        return false;
-    if (add_density_at_once(m, call, arguments, size))
-        return true;
-    if (!values_spell_out(m, arguments, count))
-        return false;
-    for (; more_to_do(m, size); m->progress++) {
-        Scalar x[DIST_MAX_ARGUMENTS] = {0};
-        for (int i = 0; i < count; i++)
-            x[i] = value_at(&arguments[i], m->progress);
-        result->one = scalar_add(g, result->one, density_at(g, detail, x));
-        if (call->flags & (FLAG_LOWER | FLAG_UPPER))
-            result->one = scalar_add(g, result->one, truncation(g, call, x, arguments + count));
-    }
-    return m->progress == size;
+    Passes passes = {density_pass, call, arguments, &detail, .steps = STEPS_PER_ELEMENT};
+    return common_size(m, arguments, count, &passes.count) && passes_sum(m, &passes, &result->one);
 }
 
 /* x, alpha and beta follow one another. A row vector x serves for every element. */
@@ -159,39 +121,27 @@ static bool predictor_size(Machine *m, const Value *x, Value *rows) {
     return value_check_sizes(m, &(Value){.rank = 1, .sizes = {x->sizes[x->rank - 1]}}, &x[2]);
 }
 
-static Scalar predictor(Machine *m, const Value *x, int row) {
-    int columns = x[2].count;
-    m->steps += columns;
-    Scalar product = scalar_dot(&m->graph, value_strand(x, x->rank == 2 ? row * columns : 0, 1),
-                                value_strand(&x[2], 0, 1), columns);
-    return scalar_add(&m->graph, product, value_at(&x[1], row));
+static Scalar predictor(Machine *m, const Value *x, Scalar row) {
+    Scalar product = value_row_dot(m, x, x->rank == 2 ? row : 0, value_strand(&x[2], 0, 1));
+    return scalar_add(&m->graph, product, value_element(m, &x[1], row));
 }
 
-static bool add_glm_likelihood(Machine *m, int detail, const Value *x, const Value *lists,
-                               int size) {
-    const Form *form = form_add(m, form_product(m, &x[0], &x[2]), 1, &x[1]);
-    Value arguments[] = {lists[0], {0}, lists[3]};
-    bool added = form && value_from_form(m, &arguments[1], form) &&
-                 add_likelihood(m, detail, arguments, size);
-    value_release(m, &arguments[1]);
-    return added;
+static Scalar glm_pass(Machine *m, const Passes *passes, Scalar row) {
+    const Value *arguments = passes->operands;
+    Scalar x[DIST_MAX_ARGUMENTS] = {value_element(m, arguments, row)};
+    x[1] = predictor(m, arguments + 1, row);
+    x[2] = passes->instruction->count > 4 ? value_element(m, &arguments[4], row) : 0;
+    return density_at(&m->graph, *(const int *)passes->context, x);
 }
 
 static bool glm(Machine *m, const Instruction *call, Value *arguments, Value *result) {
-    Graph *g = &m->graph;
-    Value lists[] = {arguments[0], {0}, arguments[2], call->count > 4 ? arguments[4] : (Value){0}};
-    int detail = detail_here(m, call, call->count, true), size;
-    if (!predictor_size(m, arguments + 1, &lists[1]) || !common_size(m, lists, 4, &size))
+    if (!values_spell_out(m, &arguments[1], 1) || !values_spell_out(m, &arguments[3], 1))
         return false;
-    if (goes_to_target(m, call, size) && add_glm_likelihood(m, detail, arguments + 1, lists, size))
-        return true;
-    for (; more_to_do(m, size); m->progress++) {
-        Scalar x[DIST_MAX_ARGUMENTS] = {value_at(&lists[0], m->progress),
-                                        predictor(m, arguments + 1, m->progress),
-                                        value_at(&lists[3], m->progress)};
-        result->one = scalar_add(g, result->one, density_at(g, detail, x));
-    }
-    return m->progress == size;
+    Value lists[] = {arguments[0], {0}, arguments[2], call->count > 4 ? arguments[4] : (Value){0}};
+    int detail = detail_here(m, call, call->count, true);
+    Passes passes = {glm_pass, call, arguments, &detail, .steps = STEPS_PER_ELEMENT};
+    return predictor_size(m, arguments + 1, &lists[1]) && common_size(m, lists, 4, &passes.count) &&
+           passes_sum(m, &passes, &result->one);
 }
 
 static Scalar vector_density_at(Graph *g, int detail, const Scalar *operands, int count) {
@@ -297,7 +247,7 @@ static bool draw_vector(Machine *m, const Instruction *call, Value *x, Value *re
     return true;
 }
 
-static const Builtin DENSITY = {"", "", .run = density, .takes_forms = true},
+static const Builtin DENSITY = {"", "", .run = density, .takes_lazy = true},
                      DRAW = {"_rng", "", .run = draw};
 
 /* Those whose arguments are not all scalars or lists. */
@@ -305,10 +255,11 @@ static const struct {
     Distribution distribution;
     Builtin builtin;
 } SPECIAL[] = {
-    {DIST_NORMAL, {"normal_id_glm_lpdf", "omovo>r vwovo>r", .run = glm}},
-    {DIST_BERNOULLI_LOGIT, {"bernoulli_logit_glm_lpmf", "zmov>r Iwov>r", .run = glm}},
+    {DIST_NORMAL, {"normal_id_glm_lpdf", "omovo>r vwovo>r", .run = glm, .takes_lazy = true}},
+    {DIST_BERNOULLI_LOGIT,
+     {"bernoulli_logit_glm_lpmf", "zmov>r Iwov>r", .run = glm, .takes_lazy = true}},
     {DIST_BERNOULLI_LOGIT, {"bernoulli_logit_glm_rng", "mvv>I wvv>I", .run = draw_glm}},
-    {DIST_POISSON_LOG, {"poisson_log_glm_lpmf", "zmov>r Iwov>r", .run = glm}},
+    {DIST_POISSON_LOG, {"poisson_log_glm_lpmf", "zmov>r Iwov>r", .run = glm, .takes_lazy = true}},
     {DIST_DIRICHLET, {"dirichlet_lpdf", "uu>r", .run = vector_densities}},
     {DIST_DIRICHLET, {"dirichlet_rng", "v>v", .run = draw_vector}},
     {DIST_CATEGORICAL, {"categorical_lpmf", "zv>r", .run = vector_densities}},
@@ -345,11 +296,6 @@ static Lookup find_form(Distribution distribution, const char *suffix, const Typ
                 : discrete ? "#"
                            : "@");
     return match(signature + random, arguments, call);
-}
-
-bool add_density_at_once(Machine *m, const Instruction *call, const Value *arguments, int rows) {
-    return call->builtin == &DENSITY && goes_to_target(m, call, rows) &&
-           add_likelihood(m, detail_here(m, call, call->count, false), arguments, rows);
 }
 
 Lookup distribution_find(const char *name, const Type *arguments, Instruction *call) {

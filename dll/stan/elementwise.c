@@ -98,7 +98,7 @@ FORMULA(power) {
         return x[1] == 1 ? x[0] : square(g, x);
     if (x[1] == -1 || x[1] == -2)
         return x[1] == -1 ? inverse(g, x) : inv_square(g, x);
-    if (x[1] == 3 && is_node(x[0]))
+    if (x[1] == 3 && !is_data(g, x[0]))
         return scalar_multiply(g, square(g, x), x[0]);
     return x[1] == 0.5 ? scalar_unary(g, OP_SQRT, x[0]) : scalar_binary(g, OP_POW, x[0], x[1]);
 }
@@ -181,11 +181,13 @@ FORMULA(log_mix) {
     return mix;
 }
 
-static Scalar apply(Graph *g, const Instruction *call, const Value *arguments, int element) {
+static Scalar apply(Machine *m, const Passes *passes, Scalar element) {
+    Graph *g = &m->graph;
+    const Instruction *call = passes->instruction;
     const Builtin *builtin = call->builtin;
     Scalar x[3] = {0};
     for (int i = 0; i < call->count; i++)
-        x[i] = value_at(&arguments[i], element);
+        x[i] = value_element(m, &passes->operands[i], element);
     if (builtin->lowest < builtin->highest) {
         if (builtin->lowest > -INFINITY)
             reject_below(g, x[0], builtin->lowest);
@@ -198,35 +200,19 @@ static Scalar apply(Graph *g, const Instruction *call, const Value *arguments, i
 }
 
 static bool map(Machine *m, const Instruction *call, Value *arguments, Value *result) {
+    Passes passes = {apply, call, arguments, .steps = 1};
     if (type_rank(call->result) == 0) {
-        result->one = apply(&m->graph, call, arguments, 0);
+        result->one = apply(m, &passes, 0);
         return true;
     }
     for (int i = 0; i < call->count; i++) {
         const Value *argument = &arguments[i];
         if (argument->rank > 0 &&
             !(result->rank > 0 ? value_check_sizes(m, result, argument)
-                               : value_create(m, result, argument->rank, argument->sizes)))
+                               : value_shape(m, result, argument->rank, argument->sizes)))
             return false;
     }
-    for (; m->progress < result->count && !machine_must_pause(m); m->steps++, m->progress++)
-        result->items[m->progress] = apply(&m->graph, call, arguments, m->progress);
-    return m->progress == result->count;
-}
-
-/* For +, - and *. */
-static bool linear_map(Machine *m, const Instruction *call, Value *arguments, Value *result) {
-    const char *symbol = call->builtin->name + (*call->builtin->name == '.');
-    if (type_rank(call->result) == 1 && call->count == 2 && !result->store) {
-        const Form *form = form_combine(m, *symbol, &arguments[0], &arguments[1]);
-        if (form)
-            return value_from_form(m, result, form);
-    }
-    return values_spell_out(m, arguments, call->count) && map(m, call, arguments, result);
-}
-
-bool builtin_is_elementwise(const Builtin *builtin) {
-    return builtin->run == map || builtin->run == linear_map;
+    return passes_fill(m, &passes, result);
 }
 
 static bool constant(Machine *m, const Instruction *call, Value *arguments, Value *result) {
@@ -235,118 +221,116 @@ static bool constant(Machine *m, const Instruction *call, Value *arguments, Valu
     return true;
 }
 
-#define BY_FORMULA(name, signatures, f)                                                            \
-    { name, signatures, map, .formula = (f) }
-#define LINEAR(name, signatures, f)                                                                \
-    { name, signatures, linear_map, .formula = (f), .takes_forms = true }
-#define BY_OP(name, signatures, operation)                                                         \
-    { name, signatures, map, .op = (operation) }
-#define WITHIN(name, how, low, high)                                                               \
-    { name, "x>*", map, how, .lowest = (low), .highest = (high) }
+#define MAP(name, signatures, ...)                                                                 \
+    { name, signatures, map, .takes_lazy = true, __VA_ARGS__ }
+#define BY_FORMULA(name, signatures, f) MAP(name, signatures, .formula = (f))
+#define BY_OP(name, signatures, operation) MAP(name, signatures, .op = (operation))
+#define WITHIN(name, how, low, high) MAP(name, "x>*", how, .lowest = (low), .highest = (high))
 #define PLAIN(name) BY_OP(name, "x>*", OP_PLAIN)
 #define CONSTANT(name, value)                                                                      \
     { name, ">r", constant, .constant = (value) }
 
-const Builtin ELEMENTWISE_BUILTINS[] = {LINEAR("+", "ee>= e>=", add), /* a missing operand is 0 */
-                                        LINEAR("-", "ee>=", subtract),
-                                        BY_FORMULA("-", "x>=", negate),
-                                        LINEAR("*", "er>= re>=", multiply),
-                                        LINEAR(".*", "ee>=", multiply),
-                                        BY_FORMULA("/", "ii>i", quotient),
-                                        BY_FORMULA("/", "er>* re>*", divide),
-                                        BY_FORMULA("./", "ii>i", quotient),
-                                        BY_FORMULA("./", "ee>*", divide),
-                                        BY_FORMULA("%/%", "ii>i", quotient),
-                                        BY_FORMULA("%", "ii>i", modulus),
-                                        BY_FORMULA("^", "xx>*", power),
-                                        BY_FORMULA(".^", "xx>*", power),
-                                        BY_FORMULA("!", "i>i", logical_not),
-                                        BY_OP("<", "rr>i", OP_LESS),
-                                        BY_OP("<=", "rr>i", OP_AT_MOST),
-                                        BY_OP("==", "rr>i", OP_EQUAL),
-                                        BY_FORMULA(">", "rr>i", greater),
-                                        BY_FORMULA(">=", "rr>i", at_least),
-                                        BY_FORMULA("!=", "rr>i", unequal),
+const Builtin ELEMENTWISE_BUILTINS[] = {
+    BY_FORMULA("+", "ee>= e>=", add), /* a missing operand is 0 */
+    BY_FORMULA("-", "ee>=", subtract),
+    BY_FORMULA("-", "x>=", negate),
+    BY_FORMULA("*", "er>= re>=", multiply),
+    BY_FORMULA(".*", "ee>=", multiply),
+    BY_FORMULA("/", "ii>i", quotient),
+    BY_FORMULA("/", "er>* re>*", divide),
+    BY_FORMULA("./", "ii>i", quotient),
+    BY_FORMULA("./", "ee>*", divide),
+    BY_FORMULA("%/%", "ii>i", quotient),
+    BY_FORMULA("%", "ii>i", modulus),
+    BY_FORMULA("^", "xx>*", power),
+    BY_FORMULA(".^", "xx>*", power),
+    BY_FORMULA("!", "i>i", logical_not),
+    BY_OP("<", "rr>i", OP_LESS),
+    BY_OP("<=", "rr>i", OP_AT_MOST),
+    BY_OP("==", "rr>i", OP_EQUAL),
+    BY_FORMULA(">", "rr>i", greater),
+    BY_FORMULA(">=", "rr>i", at_least),
+    BY_FORMULA("!=", "rr>i", unequal),
 
-                                        BY_OP("abs", "x>=", OP_ABS),
-                                        BY_OP("min", "ii>i", OP_MIN),
-                                        BY_OP("max", "ii>i", OP_MAX),
-                                        BY_OP("fmin", "xx>*", OP_MIN),
-                                        BY_OP("fmax", "xx>*", OP_MAX),
-                                        BY_OP("fdim", "xx>*", OP_PLAIN),
-                                        BY_OP("fmod", "xx>*", OP_PLAIN),
-                                        BY_FORMULA("fma", "eee>*", fused_multiply_add),
-                                        PLAIN("floor"),
-                                        PLAIN("ceil"),
-                                        PLAIN("round"),
-                                        PLAIN("trunc"),
-                                        BY_FORMULA("to_int", "r># R>#", to_int),
-                                        BY_FORMULA("step", "r>r", step),
-                                        BY_FORMULA("int_step", "r>i", int_step),
-                                        BY_FORMULA("is_nan", "r>i", is_nan),
-                                        BY_FORMULA("is_inf", "r>i", is_inf),
+    BY_OP("abs", "x>=", OP_ABS),
+    BY_OP("min", "ii>i", OP_MIN),
+    BY_OP("max", "ii>i", OP_MAX),
+    BY_OP("fmin", "xx>*", OP_MIN),
+    BY_OP("fmax", "xx>*", OP_MAX),
+    BY_OP("fdim", "xx>*", OP_PLAIN),
+    BY_OP("fmod", "xx>*", OP_PLAIN),
+    BY_FORMULA("fma", "eee>*", fused_multiply_add),
+    PLAIN("floor"),
+    PLAIN("ceil"),
+    PLAIN("round"),
+    PLAIN("trunc"),
+    BY_FORMULA("to_int", "r># R>#", to_int),
+    BY_FORMULA("step", "r>r", step),
+    BY_FORMULA("int_step", "r>i", int_step),
+    BY_FORMULA("is_nan", "r>i", is_nan),
+    BY_FORMULA("is_inf", "r>i", is_inf),
 
-                                        BY_FORMULA("pow", "xx>*", power),
-                                        BY_FORMULA("square", "x>*", square),
-                                        BY_OP("sqrt", "x>*", OP_SQRT),
-                                        PLAIN("cbrt"),
-                                        BY_FORMULA("inv", "x>*", inverse),
-                                        BY_FORMULA("inv_sqrt", "x>*", inv_sqrt),
-                                        BY_FORMULA("inv_square", "x>*", inv_square),
-                                        BY_OP("hypot", "xx>*", OP_PLAIN),
+    BY_FORMULA("pow", "xx>*", power),
+    BY_FORMULA("square", "x>*", square),
+    BY_OP("sqrt", "x>*", OP_SQRT),
+    PLAIN("cbrt"),
+    BY_FORMULA("inv", "x>*", inverse),
+    BY_FORMULA("inv_sqrt", "x>*", inv_sqrt),
+    BY_FORMULA("inv_square", "x>*", inv_square),
+    BY_OP("hypot", "xx>*", OP_PLAIN),
 
-                                        BY_OP("exp", "x>*", OP_EXP),
-                                        PLAIN("exp2"),
-                                        BY_OP("expm1", "x>*", OP_EXPM1),
-                                        BY_OP("log", "x>*", OP_LOG),
-                                        PLAIN("log2"),
-                                        PLAIN("log10"),
-                                        WITHIN("log1p", .op = OP_LOG1P, -1, INFINITY),
-                                        WITHIN("log1m", .formula = log1m, -INFINITY, 1),
-                                        BY_OP("log1p_exp", "x>*", OP_LOG1P_EXP),
-                                        BY_OP("log1m_exp", "x>*", OP_LOG1M_EXP),
-                                        BY_OP("log_sum_exp", "xx>*", OP_LOG_SUM_EXP),
-                                        BY_FORMULA("log_diff_exp", "xx>*", log_diff_exp),
-                                        BY_FORMULA("log_mix", "rrr>r", log_mix),
-                                        BY_FORMULA("lmultiply", "xx>*", lmultiply),
+    BY_OP("exp", "x>*", OP_EXP),
+    PLAIN("exp2"),
+    BY_OP("expm1", "x>*", OP_EXPM1),
+    BY_OP("log", "x>*", OP_LOG),
+    PLAIN("log2"),
+    PLAIN("log10"),
+    WITHIN("log1p", .op = OP_LOG1P, -1, INFINITY),
+    WITHIN("log1m", .formula = log1m, -INFINITY, 1),
+    BY_OP("log1p_exp", "x>*", OP_LOG1P_EXP),
+    BY_OP("log1m_exp", "x>*", OP_LOG1M_EXP),
+    BY_OP("log_sum_exp", "xx>*", OP_LOG_SUM_EXP),
+    BY_FORMULA("log_diff_exp", "xx>*", log_diff_exp),
+    BY_FORMULA("log_mix", "rrr>r", log_mix),
+    BY_FORMULA("lmultiply", "xx>*", lmultiply),
 
-                                        BY_FORMULA("logit", "x>*", logit),
-                                        BY_OP("inv_logit", "x>*", OP_INV_LOGIT),
-                                        BY_FORMULA("log_inv_logit", "x>*", log_inv_logit),
-                                        BY_FORMULA("log1m_inv_logit", "x>*", log1m_inv_logit),
-                                        BY_FORMULA("inv_cloglog", "x>*", inv_cloglog),
-                                        BY_FORMULA("Phi", "x>*", phi),
-                                        BY_FORMULA("Phi_approx", "x>*", phi_approx),
-                                        WITHIN("inv_Phi", .op = OP_INV_PHI, 0, 1),
-                                        BY_OP("erf", "x>*", OP_ERF),
-                                        BY_OP("erfc", "x>*", OP_ERFC),
-                                        BY_OP("lgamma", "x>*", OP_LGAMMA),
-                                        BY_FORMULA("tgamma", "x>*", gamma_function),
-                                        BY_FORMULA("beta", "xx>*", beta),
-                                        BY_FORMULA("lbeta", "xx>*", lbeta),
-                                        BY_FORMULA("lchoose", "xx>*", lchoose),
+    BY_FORMULA("logit", "x>*", logit),
+    BY_OP("inv_logit", "x>*", OP_INV_LOGIT),
+    BY_FORMULA("log_inv_logit", "x>*", log_inv_logit),
+    BY_FORMULA("log1m_inv_logit", "x>*", log1m_inv_logit),
+    BY_FORMULA("inv_cloglog", "x>*", inv_cloglog),
+    BY_FORMULA("Phi", "x>*", phi),
+    BY_FORMULA("Phi_approx", "x>*", phi_approx),
+    WITHIN("inv_Phi", .op = OP_INV_PHI, 0, 1),
+    BY_OP("erf", "x>*", OP_ERF),
+    BY_OP("erfc", "x>*", OP_ERFC),
+    BY_OP("lgamma", "x>*", OP_LGAMMA),
+    BY_FORMULA("tgamma", "x>*", gamma_function),
+    BY_FORMULA("beta", "xx>*", beta),
+    BY_FORMULA("lbeta", "xx>*", lbeta),
+    BY_FORMULA("lchoose", "xx>*", lchoose),
 
-                                        PLAIN("sin"),
-                                        PLAIN("cos"),
-                                        PLAIN("tan"),
-                                        PLAIN("asin"),
-                                        PLAIN("acos"),
-                                        PLAIN("atan"),
-                                        BY_OP("atan2", "xx>*", OP_PLAIN),
-                                        PLAIN("sinh"),
-                                        PLAIN("cosh"),
-                                        BY_OP("tanh", "x>*", OP_TANH),
-                                        PLAIN("asinh"),
-                                        WITHIN("acosh", .op = OP_PLAIN, 1, INFINITY),
-                                        WITHIN("atanh", .op = OP_PLAIN, -1, 1),
+    PLAIN("sin"),
+    PLAIN("cos"),
+    PLAIN("tan"),
+    PLAIN("asin"),
+    PLAIN("acos"),
+    PLAIN("atan"),
+    BY_OP("atan2", "xx>*", OP_PLAIN),
+    PLAIN("sinh"),
+    PLAIN("cosh"),
+    BY_OP("tanh", "x>*", OP_TANH),
+    PLAIN("asinh"),
+    WITHIN("acosh", .op = OP_PLAIN, 1, INFINITY),
+    WITHIN("atanh", .op = OP_PLAIN, -1, 1),
 
-                                        CONSTANT("pi", PI),
-                                        CONSTANT("e", 2.71828182845904523536),
-                                        CONSTANT("sqrt2", SQRT2),
-                                        CONSTANT("log2", LN2),
-                                        CONSTANT("log10", 2.30258509299404568402),
-                                        CONSTANT("not_a_number", NAN),
-                                        CONSTANT("positive_infinity", INFINITY),
-                                        CONSTANT("negative_infinity", -INFINITY),
-                                        CONSTANT("machine_precision", DBL_EPSILON),
-                                        {0}};
+    CONSTANT("pi", PI),
+    CONSTANT("e", 2.71828182845904523536),
+    CONSTANT("sqrt2", SQRT2),
+    CONSTANT("log2", LN2),
+    CONSTANT("log10", 2.30258509299404568402),
+    CONSTANT("not_a_number", NAN),
+    CONSTANT("positive_infinity", INFINITY),
+    CONSTANT("negative_infinity", -INFINITY),
+    CONSTANT("machine_precision", DBL_EPSILON),
+    {0}};

@@ -5,7 +5,7 @@
 /* planner_create begins the constants with these. */
 enum { COMMON_CONSTANTS = 4 };
 
-static Operand new_registers(Planner *p, int count) {
+Operand new_registers(Planner *p, int count) {
     if (p->tape->registers + count > STAN_MAX_REGISTERS) {
         graph_fail(p->graph, MCMC_ERROR_LIMIT,
                    "this passes the limit of %d results on parameters held at once",
@@ -16,14 +16,14 @@ static Operand new_registers(Planner *p, int count) {
     return (p->tape->registers - count) * BATCH;
 }
 
-static Operand take_register(Planner *p) {
+Operand take_register(Planner *p) {
     return p->free_registers.count > 0 ? p->free_registers.items[--p->free_registers.count]
                                        : new_registers(p, 1);
 }
 
 Operand take_strip(Planner *p) {
     return p->free_strips.count > 0 ? p->free_strips.items[--p->free_strips.count]
-                                    : new_registers(p, STRIP);
+                                    : new_registers(p, STRIP + 1);
 }
 
 void return_strip(Planner *p, Operand strip) {
@@ -53,13 +53,17 @@ Operand operand_of(Planner *p, Scalar x) {
     return constant;
 }
 
-void emit_step(Planner *p, Step step, double cost) {
-    p->latest = 0;
+void add_cost(Planner *p, double cost) {
     p->tape->cost += cost;
     if (p->tape->cost > STAN_MAX_NANOSECONDS)
         graph_fail(p->graph, MCMC_ERROR_LIMIT,
                    "this passes the limit of about %d ms of work for one point",
                    STAN_MAX_NANOSECONDS / 1000000);
+}
+
+void emit_step(Planner *p, Step step, double cost) {
+    p->latest = 0;
+    add_cost(p, cost);
     plan_allocated(p, LIST_ADD(p->tape->steps, step));
 }
 
@@ -125,8 +129,7 @@ static void emit_check(Planner *p, int index) {
     p->marks[index].place = REGISTER_CHECKED;
 }
 
-/* Follows the step that computes a node, with the checks that were waiting for it. */
-static void settle(Planner *p, int index, Operand place) {
+void settle(Planner *p, int index, Operand place) {
     const Node *node = node_at(p->graph, index);
     Mark *mark = &p->marks[index];
     mark->place = place;
@@ -258,7 +261,7 @@ void emit_wanted(Planner *p) {
         p->wanted.count--;
         return;
     }
-    for (int i = count - 1; i >= 0; i--) {
+    for (int i = p->body ? -1 : count - 1; i >= 0; i--) {
         if (is_ready(p, operands[i]) || p->wanted.count < before + 2)
             continue;
         int *top = &LIST_LAST(p->wanted), newest = *top;
@@ -267,8 +270,11 @@ void emit_wanted(Planner *p) {
             top[-1] = newest;
         }
     }
-    if (p->wanted.count == before && !p->graph->failed) {
-        p->wanted.count--;
+    if (p->wanted.count != before || p->graph->failed)
+        return;
+    if (node->op != OP_LOOP)
         emit_node(p, index, node);
-    }
+    else if (!emit_loop(p, index))
+        return;
+    p->wanted.count--;
 }

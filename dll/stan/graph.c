@@ -2,12 +2,18 @@
 
 #include <math.h>
 
-enum { ROOM_BLOCK = 8192 };
+#include "stan/loop.h"
+
+enum { ROOM_BLOCK = 8192, TELLING_PASSES = 4096 };
 
 void graph_free(Graph *g) {
     mem_free((void *)g->pages.items);
     mem_free(g->lists.items);
-    mem_free(g->likelihoods.items);
+    mem_free(g->loops.items);
+    mem_free(g->carries.items);
+    mem_free(g->imports.items);
+    mem_free(g->marked.items);
+    mem_free(g->copied_nodes.items);
     arena_free(&g->copies);
 }
 
@@ -28,7 +34,7 @@ bool graph_fail(Graph *g, int32_t status, const char *format, ...) {
 
 bool graph_fail_memory(Graph *g) {
     if (!g->failed)
-        g->failed = !FAIL_MEMORY(&g->error);
+        g->failed = g->out_of_memory = !FAIL_MEMORY(&g->error);
     return false;
 }
 
@@ -39,9 +45,12 @@ void explain_requirement(const Source *source, int at, Requirement requirement, 
         [REQUIRE_CONSTRAINT] = {"", " does not meet its declared constraint"},
         [REQUIRE_INDEX] = {"an index is out of range for ", ""},
         [REQUIRE_DIVISOR] = {"an int is divided by zero", ""},
-        [REQUIRE_RETURN] = {"", " ends without returning a value"}};
+        [REQUIRE_RETURN] = {"", " ends without returning a value"},
+        [REQUIRE_INT] = {"this overflows an int; use reals", NULL},
+        [REQUIRE_TRUNCATION] = {"a value lies outside the truncation", NULL}};
+    const char *after = PHRASES[requirement][1];
     source_error(source, at, error, status, "%s%.*s%s", PHRASES[requirement][0],
-                 word_length(source->text + at), source->text + at, PHRASES[requirement][1]);
+                 after ? word_length(source->text + at) : 0, source->text + at, after ? after : "");
 }
 
 static uint64_t hash_scalars(uint64_t hash, const Scalar *scalars, int count) {
@@ -59,11 +68,22 @@ static bool same_scalars(const Scalar *a, const Scalar *b, int count) {
     return true;
 }
 
-static bool has_room(Graph *g, int count) {
+static bool has_room(Graph *g, int64_t count) {
+    if (g->tracing && g->node_count - loop_at(g, g->tracing)->from > LOOP_NODES)
+        trace_abandon(g);
     if (g->node_count + g->lists.count + count > g->operation_limit)
         graph_fail(g, MCMC_ERROR_LIMIT, "this passes the limit of %d operations on parameters",
                    g->operation_limit);
     return !g->failed;
+}
+
+bool graph_keep_pace(Graph *g, Pace *pace, int left) {
+    int operations = g->node_count + g->lists.count;
+    if (pace->passes++ == 0)
+        pace->operations = operations;
+    int64_t made = operations - pace->operations;
+    return pace->passes < TELLING_PASSES || made < g->operation_limit / 64 ||
+           has_room(g, made * left / pace->passes * 9 / 10);
 }
 
 static bool has_page(Graph *g) {
@@ -74,15 +94,30 @@ static bool has_page(Graph *g) {
     return (page && LIST_ADD(g->pages, page)) || graph_fail_memory(g);
 }
 
+static void place_in_loop(const Graph *g, Node *node) {
+    if (node->op == OP_SUM || node->op == OP_PICK || node->op == OP_LOOP)
+        return;
+    bool by_row = node->op == OP_ROW || node->op == OP_CARRY, data = true;
+    int count;
+    const Scalar *operands = node_operands(g, node, &count);
+    for (int i = 0; i < count; i++) {
+        by_row |= loop_of(g, operands[i]) != 0;
+        data &= is_data(g, operands[i]);
+    }
+    node->loop = by_row ? g->tracing : 0;
+    node->is_data = by_row && data && node->op != OP_CARRY && !has_indexed_list(node);
+}
+
 /* Only recent nodes are remembered, two to a slot with the last used first. That keeps what a loop
- * uses on every pass, in constant space, and shares nothing that would be long in storage. */
+ * uses on every pass, in constant space, and shares nothing that would be long in storage. A slot
+ * may name a node that was taken back. */
 Scalar graph_add_node(Graph *g, Node node) {
     uint64_t hash = hash_scalars((uint64_t)node.op << 16 | node.detail, node.in, NODE_OPERANDS);
     int *recent = g->recent_nodes[hash % RECENT_NODES];
     for (int way = 0; way < 2 && recent[way] && node.op != OP_DRAW; way++) {
         int found = recent[way];
         const Node *old = node_at(g, found - 1);
-        if (old->op == node.op && old->detail == node.detail &&
+        if (found <= g->node_count && old->op == node.op && old->detail == node.detail &&
             same_scalars(old->in, node.in, NODE_OPERANDS)) {
             recent[way] = recent[0];
             recent[0] = found;
@@ -90,6 +125,8 @@ Scalar graph_add_node(Graph *g, Node node) {
         }
     }
     node.at = g->at;
+    if (g->tracing)
+        place_in_loop(g, &node);
     if (!has_room(g, 1) || !has_page(g))
         return NAN;
     *node_at(g, g->node_count++) = node;

@@ -58,41 +58,38 @@ typedef struct {
             int first, count; /* in the graph's lists */
             const double *coefficients;
             int component;
+            Scalar index; /* from 0, for OP_ROW_DOT and OP_GATHER */
         } list;
+        struct {
+            Scalar index; /* from 0 */
+            const double *x;
+            int size;
+        } column;
     };
     uint8_t op;
     bool is_condition : 1;
     bool selects_infinity : 1;
     bool rejects_nan : 1; /* even if nothing uses it */
+    bool is_data : 1;     /* it differs from row to row of its loop, but not from point to point */
+    bool listed : 1;      /* only while a loop's operands are collected */
     uint16_t detail;
-    int at;
+    unsigned at : 20;
+    unsigned loop : 12; /* 1 + the loop with whose rows it varies; else 0 */
 } Node;
 
-/* Weighted columns of constants, whose sum stands for a whole vector. Row i of a column is at
- * x[i * stride]. */
+/* A value that each row of a loop hands to the next. */
 typedef struct {
-    const double *x;
-    int stride;
-    Scalar weight;
-} FormColumn;
+    Scalar node, start, next;
+    int origin, shift; /* if it repeats another loop's: 1 + that carry, and how many rows ahead */
+} Carry;
 
 typedef struct {
-    int rows, count;
-    FormColumn columns[];
-} Form;
-
-enum {
-    FORM_ROWS = 16, /* at least */
-    FORM_COLUMNS = 512
-};
-
-/* A vectorised density that is added to the target outright, and so needs no node for each row. */
-typedef struct {
-    Node shared; /* an OP_DENSITY with the arguments that are scalars */
-    const double *constants[DIST_MAX_ARGUMENTS]; /* those that are vectors of constants */
-    const Form *predictor;                       /* and at most one that is a form */
-    int argument, rows;
-} Likelihood;
+    int rows;
+    int from, to; /* its nodes lie between its OP_ROW and its OP_LOOP, among others */
+    int first_carry, carries;
+    bool checks; /* it must run, for the checks among its nodes */
+    bool has_sums;
+} Loop;
 
 enum { RECENT_NODES = 4096, RECENT_LISTS = 256, PAGE_NODES = 1024 };
 
@@ -101,7 +98,7 @@ typedef struct {
     const Source *source;
     Isa isa;
     Error error;
-    bool failed;
+    bool failed, out_of_memory;
 
     int at;        /* the place in the program that new nodes and errors belong to */
     Scalar active; /* the condition under which that place is reached */
@@ -110,13 +107,20 @@ typedef struct {
     LIST(Node *) pages; /* so that a long graph grows without being copied */
     int node_count, operation_limit;
     LIST(Scalar) lists;
-    LIST(Likelihood) likelihoods;
     int longest_list;
-    Arena copies; /* of coefficients; also forms and pages */
+    Arena copies; /* of coefficients; also pages */
     double *spare;
     int spare_count;
     int64_t copied;
     int recent_nodes[RECENT_NODES][2], recent_lists[RECENT_LISTS]; /* each is 1 + an index */
+
+    LIST(Loop) loops;
+    LIST(Carry) carries;
+    LIST(int) imports;         /* loops that the one being traced repeats from their first row */
+    int tracing;               /* 1 + the loop whose body is being traced; else 0 */
+    LIST(bool) marked;         /* for each node of the loop at hand */
+    LIST(Scalar) copied_nodes; /* likewise */
+    int64_t copying;           /* the work spent on those */
 } Graph;
 
 void graph_free(Graph *g);
@@ -147,15 +151,46 @@ static inline bool can_be_infinite(const Graph *g, Scalar x) {
     return is_node(x) ? graph_node(g, x)->selects_infinity : isinf(x);
 }
 
+/* 1 + the loop with whose rows x varies; else 0. */
+static inline int loop_of(const Graph *g, Scalar x) {
+    return is_node(x) ? graph_node(g, x)->loop : 0;
+}
+
+/* Whether x is the same at every point. */
+static inline bool is_data(const Graph *g, Scalar x) {
+    return !is_node(x) || graph_node(g, x)->is_data;
+}
+
+static inline bool has_indexed_list(const Node *node) {
+    return node->op == OP_ROW_DOT || node->op == OP_GATHER;
+}
+
+/* Of an indexed list, only the index; of a loop's result, only the loop. */
 static inline const Scalar *node_operands(const Graph *g, const Node *node, int *count) {
-    *count = node->op >= OP_DOT ? node->list.count : NODE_OPERANDS;
-    return node->op >= OP_DOT ? g->lists.items + node->list.first : node->in;
+    *count = node->op < OP_COLUMN ? NODE_OPERANDS : 1;
+    if (node->op < OP_DOT)
+        return node->in;
+    if (has_indexed_list(node))
+        return &node->list.index;
+    *count = node->list.count;
+    return g->lists.items + node->list.first;
+}
+
+static inline bool node_is_check(const Node *node) {
+    return node->op == OP_REQUIRE || node->rejects_nan;
 }
 
 /* Adds a node as it is, unless a recent one equals it. Draws are never shared. */
 Scalar graph_add_node(Graph *g, Node node);
 /* The same for an operation that takes a list. */
 Scalar graph_add_list_node(Graph *g, Node node, const Scalar *operands, int count);
+/* Passes that are being written out one by one. Starts zeroed. */
+typedef struct {
+    int passes, operations; /* the graph's, before the first */
+} Pace;
+
+/* Notes a pass, and fails early if those that are left would plainly pass the limit. */
+bool graph_keep_pace(Graph *g, Pace *pace, int left);
 /* Room for numbers that last as long as the graph. */
 double *graph_room(Graph *g, int count);
 
@@ -172,6 +207,8 @@ static inline Scalar scalar_binary(Graph *g, Op op, Scalar a, Scalar b) {
     return scalar_apply(g, op, 0, a, b, 0);
 }
 
+/* x * scale + offset, where those two are constants. */
+Scalar scalar_affine(Graph *g, Scalar x, double scale, double offset);
 Scalar scalar_add(Graph *g, Scalar a, Scalar b);
 Scalar scalar_subtract(Graph *g, Scalar a, Scalar b);
 Scalar scalar_multiply(Graph *g, Scalar a, Scalar b);
@@ -191,6 +228,8 @@ typedef struct {
     int stride;
     bool lasting;
 } Strand;
+
+enum { LONGEST_DOT = 512 };
 
 Scalar scalar_dot(Graph *g, Strand a, Strand b, int count);
 

@@ -39,9 +39,7 @@ Machine *machine_create(const Program *program, const Data *data, Isa isa, Error
     return m;
 }
 
-void machine_destroy(Machine *m) {
-    if (!m)
-        return;
+void machine_retire(Machine *m) {
     for (int i = 0; m->slots && i < m->program->variables.count; i++)
         value_release(m, &m->slots[i].value);
     for (int i = 0; i < m->stack.count; i++)
@@ -49,14 +47,32 @@ void machine_destroy(Machine *m) {
     for (int i = 0; i < m->frames.count; i++)
         value_release(m, &m->frames.items[i].result);
     value_release(m, &m->result);
-    free_stores(m);
+    free_stores(&m->spare);
     graph_free(&m->graph);
-    data_free(&m->data);
     mem_free(m->slots);
     mem_free(m->stack.items);
     mem_free(m->branches.items);
     mem_free(m->frames.items);
     mem_free(m->inverse.items);
+    mem_free(m->writes.items);
+    mem_free(m->lags.items);
+    mem_free(m->spelt_state.items);
+    Data data = m->data;
+    Store *lasting = m->lasting;
+    Arena kept = m->kept;
+    memset(m, 0, sizeof *m);
+    m->data = data;
+    m->lasting = lasting;
+    m->kept = kept;
+}
+
+void machine_destroy(Machine *m) {
+    if (!m)
+        return;
+    machine_retire(m);
+    free_stores(&m->lasting);
+    arena_free(&m->kept);
+    data_free(&m->data);
     mem_free(m);
 }
 
@@ -82,6 +98,13 @@ bool machine_known_int(Machine *m, Scalar scalar, const char *what, int *known) 
 /* There is always room for one. */
 static void push(Machine *m, Value value) {
     m->stack.items[m->stack.count++] = value;
+}
+
+/* The variable's store may have been spelt out through another value. */
+static void load(Machine *m, Value *variable) {
+    if (variable->store && !variable->items)
+        variable->items = variable->store->items;
+    push(m, value_share(variable));
 }
 
 static void drop(Machine *m, int count) {
@@ -130,22 +153,25 @@ static void run_end_if(Machine *m, const Instruction *instruction) {
 }
 
 static void run_loop(Machine *m, const Instruction *instruction) {
-    const Slot *counter = &m->slots[instruction->subject];
+    Slot *counter = &m->slots[instruction->subject];
     int now, last;
     if (!machine_known_int(m, counter[0].value.one, "a loop's range", &now) ||
         !machine_known_int(m, counter[1].value.one, "a loop's range", &last))
         return;
-    bool entering = m->previous->code != CODE_NEXT;
-    if (now > last || (entering && run_row_loop(m, instruction, now, last)))
+    if (now > last) {
         m->next = instruction->jump;
-    else if (last == INT32_MAX)
+    } else if (last == INT32_MAX) {
         (void)FAIL_DATA(m, "a loop up to the largest int never ends");
-    else
-        within_limit(m, m->steps + 2 * ((int64_t)last - now));
+    } else if (within_limit(m, m->steps + 2 * ((int64_t)last - now))) {
+        int rolled = roll_loop(m, instruction, now, last);
+        counter->value.one = now + (rolled > 0 ? rolled : 0);
+        m->next -= rolled != 0;
+    }
 }
 
 static void bind_top(Machine *m, int variable) {
     value_release(m, &m->slots[variable].value);
+    m->slots[variable].attempts = (Attempts){0};
     m->slots[variable].value = m->stack.items[--m->stack.count];
 }
 
@@ -205,56 +231,69 @@ static void run_fall_off(Machine *m, const Instruction *instruction) {
     leave_function(m, has_result);
 }
 
-static void run_target(Machine *m, Value *value) {
+static bool run_target(Machine *m, const Instruction *instruction, Value *value) {
     Graph *g = &m->graph;
-    if (!machine_charge(m, value->count))
-        return;
-    Scalar sum = scalar_sum(g, value_items(value), value->count);
-    m->target = scalar_add(g, m->target, scalar_select(g, g->active, sum, 0));
+    if (!value_sum(m, instruction, value, &m->result.one))
+        return false;
+    m->target = scalar_add(g, m->target, scalar_select(g, g->active, m->result.one, 0));
+    return true;
 }
 
-static void run_builtin(Machine *m, const Instruction *instruction, Value *arguments) {
-    if (!instruction->builtin->run(m, instruction, arguments, &m->result)) {
+/* False if it paused or failed. */
+static bool run_on_operands(Machine *m, const Instruction *instruction, Value *operands) {
+    switch (instruction->code) {
+    case CODE_BUILTIN:
+        return instruction->builtin->run(m, instruction, operands, &m->result);
+    case CODE_INDEX:
+        return run_index(m, instruction, operands, &m->result);
+    case CODE_DECLARE:
+        run_declare(m, instruction, operands);
+        return true;
+    case CODE_DATA:
+        run_data(m, instruction, operands);
+        return true;
+    case CODE_CONSTRAIN:
+        run_constrain(m, instruction, operands);
+        return true;
+    case CODE_CHECK:
+        return run_check(m, instruction, operands);
+    case CODE_ASSIGN:
+        return run_assign(m, instruction, operands);
+    default:
+        return run_target(m, instruction, operands);
+    }
+}
+
+/* For instructions that use up their operands, and may leave a result. */
+static void run_operation(Machine *m, const Instruction *instruction, Value *operands) {
+    if (!run_on_operands(m, instruction, operands)) {
         m->next--;
         return;
     }
     drop(m, instruction->count);
-    push(m, m->result);
+    if (instruction->code == CODE_BUILTIN || instruction->code == CODE_INDEX)
+        push(m, m->result);
     m->result = scalar_value(0);
     m->progress = 0;
+    m->attempts = (Attempts){0};
 }
 
-/* For instructions that use up their operands and leave nothing. */
-static void run_effect(Machine *m, const Instruction *instruction, Value *operands) {
+static bool takes_lazy(const Machine *m, const Instruction *instruction) {
     switch (instruction->code) {
-    case CODE_DECLARE:
-        run_declare(m, instruction, operands);
-        break;
-    case CODE_DATA:
-        run_data(m, instruction, operands);
-        break;
-    case CODE_CONSTRAIN:
-        run_constrain(m, instruction, operands);
-        break;
-    case CODE_CHECK:
-        run_check(m, instruction, operands);
-        break;
+    case CODE_BUILTIN:
+        return instruction->builtin->takes_lazy;
+    case CODE_BIND:
+        return !(instruction->flags & FLAG_COPY);
+    case CODE_RETURN:
+        return !is_node(m->branch) && !is_node(LIST_LAST(m->frames).returned);
+    case CODE_INDEX:
     case CODE_ASSIGN:
-        run_assign(m, instruction, operands);
-        break;
-    default:
-        run_target(m, operands);
-    }
-    drop(m, instruction->count);
-}
-
-/* False if the machine paused first. */
-static bool spell_out_operands(Machine *m, const Instruction *instruction, const Value *operands) {
-    if (instruction->code == CODE_BUILTIN && instruction->builtin->takes_forms)
+    case CODE_CALL:
+    case CODE_TARGET:
         return true;
-    return values_spell_out(m, operands, instruction->count) &&
-           (instruction->code != CODE_ASSIGN ||
-            values_spell_out(m, &m->slots[instruction->subject].value, 1));
+    default:
+        return false;
+    }
 }
 
 static void run_instruction(Machine *m, const Instruction *instruction, Value *operands) {
@@ -263,19 +302,12 @@ static void run_instruction(Machine *m, const Instruction *instruction, Value *o
         push(m, scalar_value(instruction->number));
         break;
     case CODE_LOAD:
-        push(m, value_share(&m->slots[instruction->subject].value));
+        load(m, &m->slots[instruction->subject].value);
         break;
     case CODE_BIND:
         if (instruction->flags & FLAG_COPY && operands->store)
             value_detach(m, operands);
         bind_top(m, instruction->subject);
-        break;
-    case CODE_INDEX:
-        run_index(m, instruction, operands);
-        drop(m, instruction->count - 1);
-        break;
-    case CODE_BUILTIN:
-        run_builtin(m, instruction, operands);
         break;
     case CODE_CALL:
         run_call(m, instruction);
@@ -303,27 +335,23 @@ static void run_instruction(Machine *m, const Instruction *instruction, Value *o
         m->next = instruction->jump;
         break;
     default:
-        run_effect(m, instruction, operands);
+        run_operation(m, instruction, operands);
     }
 }
 
 bool machine_run(Machine *m, int end) {
-    while ((m->next != end || m->frames.count > 1) && !machine_must_pause(m)) {
+    while (m->next != end && !machine_must_pause(m)) {
         const Instruction *instruction = &m->program->code.items[m->next++];
         m->graph.at = instruction->at;
         if (!LIST_RESERVE(m->stack, 1))
             return graph_fail_memory(&m->graph);
         Value *operands = m->stack.items + m->stack.count - instruction->count;
-        if (instruction->code == CODE_ASSIGN && instruction->indices == 0 &&
-            assign_form(m, instruction->subject, operands)) {
-            drop(m, 1);
-        } else if (instruction->count == 0 || spell_out_operands(m, instruction, operands)) {
+        if (instruction->count == 0 || takes_lazy(m, instruction) ||
+            values_spell_out(m, operands, instruction->count))
             run_instruction(m, instruction, operands);
-        } else {
+        else
             m->next--;
-        }
-        m->previous = instruction;
         machine_charge(m, 1);
     }
-    return m->next == end && m->frames.count == 1 && !m->graph.failed;
+    return m->next == end && !m->graph.failed;
 }

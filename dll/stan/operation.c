@@ -28,6 +28,29 @@ double plain_apply(int detail, double a, double b) {
     return PLAIN[detail].unary ? PLAIN[detail].unary(a) : PLAIN[detail].binary(a, b);
 }
 
+/* The C library rounds best, which matters where a program takes the floor of a result. */
+double operation_fold(Isa isa, Op op, int detail, double a, double b, double c) {
+    switch (op) {
+    case OP_LESS:
+        return a < b;
+    case OP_AT_MOST:
+        return a <= b;
+    case OP_EQUAL:
+        return a == b;
+    case OP_EXP:
+        return exp(a);
+    case OP_LOG:
+        return log(a);
+    case OP_POW:
+        return pow(a, b);
+    default: {
+        double results[MAX_LANES];
+        SIMD_PICK(isa, operation_run)(op, detail, (const double *[]){&a, &b, &c}, 0, 1, results);
+        return isnan(results[0]) ? NAN : results[0];
+    }
+    }
+}
+
 int vector_density(Density *density, int count) {
     if (density->distribution == DIST_DIRICHLET) {
         density->vectors = 3;

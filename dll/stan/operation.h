@@ -47,15 +47,26 @@ typedef enum {
     OP_DENSITY, /* of up to four numbers; the detail is from density_detail */
     OP_DRAW,    /* the detail is a Distribution */
 
+    /* These belong to loops; see loop.h. */
+    OP_ROW,    /* counts the rows from 0 */
+    OP_CARRY,  /* what the row before left; a is the index of its Carry */
+    OP_COLUMN, /* an element of some constants */
+    OP_SUM,    /* the sum of b over the rows of loop a */
+    OP_PICK,   /* b at row c of loop a */
+
     /* These take a list of operands. */
     OP_DOT,            /* with a row of constants */
     OP_VECTOR_DENSITY, /* a Dirichlet or a categorical, with the variate first */
     OP_VECTOR_DRAW,    /* one component of a draw from those, with a random seed first */
+    OP_ROW_DOT,        /* a dot product with the constants from an index on */
+    OP_GATHER,         /* the operand at an index */
+    OP_LOOP,           /* the operands are what its rows read from outside */
 
     /* Only on tapes. */
     OP_OUTPUT,
     OP_ADD_TERM,      /* adds a * constant b to the log density */
     OP_ADD_DENSITIES, /* adds the sum over a strip of rows */
+    OP_ADD_VARIANCES, /* the same, where the scale is a square root */
     OP_PREDICT,       /* a strip of a linear predictor */
     OP_ADD_LOGISTIC   /* adds a whole logistic regression */
 } Op;
@@ -65,7 +76,9 @@ typedef enum {
     REQUIRE_CONSTRAINT,
     REQUIRE_INDEX,
     REQUIRE_DIVISOR,
-    REQUIRE_RETURN
+    REQUIRE_RETURN,
+    REQUIRE_INT,
+    REQUIRE_TRUNCATION
 } Requirement;
 
 static inline int density_detail(Distribution distribution, DensityForm form, unsigned parameters) {
@@ -90,12 +103,22 @@ int vector_density(Density *density, int count);
 bool vector_draw(Distribution distribution, const double *operands, int count, double *values,
                  Error *error);
 
+/* The element that an index names; one out of range, which a check reports, names the first. */
+static inline int element_within(double index, int size) {
+    return index >= 0 && index < size ? (int)index : 0;
+}
+
 /* The detail of OP_PLAIN for a function of the C library. */
 int plain_function(const char *name);
 double plain_apply(int detail, double a, double b);
 
-/* Any operation up to OP_PLAIN, on three constants. */
-SIMD_DECLARE(double, operation_fold, (Op op, int detail, const double *operands));
+/* An operation from OP_DIVIDE to OP_PLAIN, on three constants. */
+double operation_fold(Isa isa, Op op, int detail, double a, double b, double c);
+
+/* The same on `width` lanes. An operand whose bit in `wide` is clear is one number for them all. */
+SIMD_DECLARE(void, operation_run,
+             (Op op, int detail, const double *const *operands, unsigned wide, int width,
+              double *to));
 
 /* Rough nanoseconds per point, for those same operations. */
 double operation_cost(Op op);

@@ -7,7 +7,8 @@ Planner *planner_create(Graph *g, Goal goal, Tape *tape) {
         p->graph = g;
         p->goal = goal;
         p->tape = tape;
-        p->widest = g->longest_list;
+        p->widest = g->longest_list + 1;
+        tape->isa = g->isa;
         p->marks = mem_alloc(goal.nodes, sizeof(Mark));
         p->weights = mem_alloc(is_node(goal.target) ? goal.nodes : 0, sizeof(double));
     }
@@ -24,8 +25,6 @@ Planner *planner_create(Graph *g, Goal goal, Tape *tape) {
     } else {
         tape->constant_term = goal.target;
     }
-    for (int i = 0; goal.is_density && i < g->likelihoods.count; i++)
-        add_likelihood_group(p, &g->likelihoods.items[i]);
     return p;
 }
 
@@ -35,6 +34,8 @@ void planner_destroy(Planner *p) {
     mem_free(p->marks);
     mem_free(p->weights);
     mem_free(p->terms.items);
+    mem_free(p->row_terms.items);
+    end_body(p);
     mem_free(p->groups.items);
     mem_free(p->wanted.items);
     mem_free(p->free_registers.items);
@@ -52,7 +53,9 @@ unsigned varying_arguments(const Node *density) {
 
 static bool is_check(const Planner *p, int index) {
     const Node *node = node_at(p->graph, index);
-    return index >= p->goal.checks_from &&
+    if (node->op == OP_LOOP)
+        return p->marks[index].is_term || makes_checks(p, loop_at(p->graph, node->detail));
+    return index >= p->goal.checks_from && !node->loop &&
            (node->op == OP_REQUIRE || (node->rejects_nan && !p->marks[index].is_term));
 }
 
@@ -67,9 +70,10 @@ const Node *planned_node(const Planner *p, int index, Node *fused) {
     const Node *node = node_at(p->graph, index);
     for (int side = 0; side < 2 && node->op == OP_AXPY && node->in[2] == 1; side++) {
         const Node *product = graph_node(p->graph, node->in[side]);
-        if (product->op == OP_MULTIPLY) {
+        if (product->op == OP_MULTIPLY && product->loop == node->loop && !product->is_data) {
             *fused = (Node){.op = OP_FMA,
                             .at = node->at,
+                            .loop = node->loop,
                             .in = {product->in[0], product->in[1], node->in[!side]}};
             return fused;
         }
@@ -122,6 +126,10 @@ static void link_node(Planner *p, int index) {
     p->expected_steps += 1 + node->rejects_nan;
     if (node->op == OP_DENSITY)
         link_sibling(p, index);
+    if (node->op == OP_SUM || node->op == OP_PICK) {
+        mark->sibling = mark_of(p, node->in[0])->sibling;
+        mark_of(p, node->in[0])->sibling = index + 1;
+    }
     if (node->op == OP_REQUIRE && is_node(sole_operand(node))) {
         Mark *subject = mark_of(p, sole_operand(node));
         mark->check = subject->check;
@@ -133,7 +141,8 @@ static void link_node(Planner *p, int index) {
  */
 static bool emit_in_order(Planner *p, int index) {
     const Node *node = node_at(p->graph, index);
-    if (node->op == OP_REQUIRE && p->marks[index].live && !is_node(sole_operand(node)))
+    if ((node->op == OP_REQUIRE && p->marks[index].live && !is_node(sole_operand(node))) ||
+        (node->op == OP_LOOP && is_check(p, index)))
         return is_ready(p, node_scalar(index));
     if (p->terms_left == 0 || p->terms.items[p->terms_left - 1].node != index)
         return true;
@@ -161,7 +170,6 @@ typedef enum {
     USE_OPERANDS,
     LINK_NODES,
     EMIT_TERMS,
-    EMIT_LIKELIHOODS,
     EMIT_OUTPUTS,
     EMIT_CHECKS,
     PASS_COUNT
@@ -173,7 +181,6 @@ static int pass_length(const Planner *p) {
         return is_node(p->goal.target) ? p->goal.nodes : 0;
     case CONSIDER_GROUPS:
     case DECIDE_GROUPS:
-    case EMIT_LIKELIHOODS:
         return p->groups.count;
     case SURVEY_ROWS:
     case USE_TERMS:
@@ -202,8 +209,6 @@ static bool visit(Planner *p, int i) {
         return true;
     case DECIDE_GROUPS:
         linear_decide(p, &p->groups.items[i]);
-        if (p->groups.items[i].whole)
-            count_row_uses(p, &p->groups.items[i], &p->groups.items[i].first);
         return true;
     case USE_TERMS:
         count_term_uses(p, &p->terms.items[i]);
@@ -220,8 +225,6 @@ static bool visit(Planner *p, int i) {
         return true;
     case EMIT_TERMS:
         return emit_in_order(p, i);
-    case EMIT_LIKELIHOODS:
-        return !p->groups.items[i].whole || emit_likelihood(p, &p->groups.items[i]);
     case EMIT_OUTPUTS:
         return emit_output(p, i);
     default:

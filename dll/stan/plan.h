@@ -11,9 +11,9 @@ typedef struct {
     Scalar target;
     const Scalar *outputs;
     int output_count;
-    int checks_from; /* the tape makes the checks among the nodes from here on */
-    int nodes;       /* how much of the graph matters */
-    bool is_density; /* the graph's likelihoods add to the target */
+    int checks_from;     /* the tape makes the checks among the nodes from here on */
+    int nodes;           /* how much of the graph matters */
+    int64_t spare_cells; /* how many numbers may be copied from the data of loops, for speed */
 } Goal;
 
 typedef struct Planner Planner;

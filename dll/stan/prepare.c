@@ -7,7 +7,7 @@
 /* A step of the machine or the planner takes some 15 nanoseconds. */
 #define STEPS_PER_CALL ((int64_t)(STEP_WORK / 15))
 
-enum { START_ROUNDS = 14 };
+enum { START_ROUNDS = 14, SPARE_CELLS = 1 << 18 };
 
 typedef enum {
     RUN_TRANSFORMED_DATA,
@@ -15,7 +15,9 @@ typedef enum {
     RUN_MODEL,
     PLAN_DENSITY,
     PLAN_INVERSE,
+    SPELL_TRANSFORMED,
     RUN_GENERATED,
+    SPELL_GENERATED,
     PLAN_COLUMNS,
     FIND_START,
     PREPARED
@@ -23,10 +25,15 @@ typedef enum {
 
 void stan_target_tidy(StanTarget *stan) {
     planner_destroy(stan->planner);
-    machine_destroy(stan->machine);
+    bool borrowed = stan->density.borrows || stan->columns.borrows || stan->inverse.borrows;
+    if (borrowed) {
+        machine_retire(stan->machine);
+    } else {
+        machine_destroy(stan->machine);
+        stan->machine = NULL;
+    }
     mem_free(stan->outputs.items);
     stan->planner = NULL;
-    stan->machine = NULL;
     stan->outputs.items = NULL;
 }
 
@@ -53,6 +60,16 @@ static void end_transformed_data(Machine *m) {
     for (int i = 0; i < m->program->variables.count; i++)
         if (m->program->variables.items[i].top_level)
             value_make_lasting(m, &m->slots[i].value);
+}
+
+static bool spell_outputs(Machine *m, int64_t *budget) {
+    m->pause_at = machine_effort(m) + *budget;
+    bool finished = true;
+    for (int i = 0; finished && i < m->program->variables.count; i++)
+        finished = !variable_is_output(&m->program->variables.items[i]) ||
+                   values_spell_out(m, &m->slots[i].value, 1);
+    *budget = m->pause_at - machine_effort(m);
+    return finished;
 }
 
 static void collect_outputs(StanTarget *stan) {
@@ -126,12 +143,18 @@ static bool advance(StanTarget *stan, int64_t *budget) {
     case RUN_MODEL:
         return run_block(stan, BLOCK_MODEL, budget);
     case PLAN_DENSITY:
-        return plan(stan, (Goal){.target = m->target, .nodes = nodes, .is_density = true},
+        return plan(stan,
+                    (Goal){.target = m->target,
+                           .nodes = nodes,
+                           .spare_cells = SPARE_CELLS + data_cells(&m->data) / 4},
                     &stan->density, budget);
     case PLAN_INVERSE:
         return plan(stan,
                     (Goal){0, m->inverse.items, m->dim, nodes, .nodes = stan->parameter_nodes},
                     &stan->inverse, budget);
+    case SPELL_TRANSFORMED:
+    case SPELL_GENERATED:
+        return spell_outputs(m, budget);
     case RUN_GENERATED:
         return run_block(stan, BLOCK_GENERATED, budget);
     default:
@@ -145,10 +168,11 @@ static void end_stage(StanTarget *stan) {
         end_transformed_data(m);
     } else if (stan->stage == RUN_PARAMETERS) {
         stan->parameter_nodes = m->graph.node_count;
+        m->rolls = true;
     } else if (stan->stage == RUN_MODEL) {
         stan->density_nodes = m->graph.node_count;
         graph_forget(&m->graph);
-    } else if (stan->stage == RUN_GENERATED) {
+    } else if (stan->stage == SPELL_GENERATED) {
         collect_outputs(stan);
     } else if (stan->stage == PLAN_COLUMNS) {
         describe(stan);

@@ -26,6 +26,7 @@ enum {
  *   OP_REQUIRE, OP_ADD_TERM      two operands and a place in the program
  *   OP_DOT                       the first of the tape's operands, their count, their coefficients
  *   OP_PREDICT                   the index of a Regression, a first row and a count
+ *   OP_LOOP                      the index of a TapeLoop
  *   OP_ADD_LOGISTIC              the indices of a Use and a Regression
  *   densities and draws          the index of a Use, and for OP_VECTOR_DRAW a component */
 typedef struct {
@@ -41,15 +42,59 @@ typedef struct {
     int count; /* of rows, or of gathered operands */
     int at;
     Operand arguments[DIST_MAX_ARGUMENTS];
+    const double *given[DIST_MAX_ARGUMENTS]; /* data that are read in place of those, or NULL */
     double weight;
     const Density *prepared; /* may be NULL */
 } Use;
 
-/* A predictor whose weights are the gathered registers. Its y is among the constants. */
+/* A predictor whose weights are the gathered registers. Its y is that of its Use. */
 typedef struct {
     Glm glm;
     const double *balance;
+    bool has_intercept; /* in the gathered register after the weights */
 } Regression;
+
+/* Loops run, and densities are summed, so many rows at a time. */
+enum { STRIP = 64 };
+
+/* Row i of a strip is at at + i * step. A step of 1 is for data: one number for all the points. */
+typedef struct {
+    Operand at;
+    int step;
+} RowOperand;
+
+static inline bool is_per_point(RowOperand operand) {
+    return operand.at >= 0 && operand.step != 1;
+}
+
+/* A step of a loop, on each row of a strip. Sums and products are all OP_FMA. Besides `in`:
+ *   OP_ROW, OP_COLUMN   data from row * stride + first, or at an index in[0] below `count`
+ *   OP_ROW_DOT          `count` weights from in[0] on, and their data as for a column
+ *   OP_GATHER           one of `count` of the tape's operands from `first` on
+ *   OP_ADD_TERM         adds in[0] * weight to a register
+ *   OP_ADD_VARIANCES    `to` times the register `first` is the square of the scale, whose own strip
+ *                       is filled only in hard cases; the register `count` has the peak density
+ *   OP_DENSITY          with a guard, `first` is room for a strip of each argument, and one more
+ *   OP_PICK             copies the row `first` to a register
+ *   OP_CARRY            hands what the strip's last row left to the next strip */
+typedef struct {
+    uint8_t op, wide; /* a bit for each operand that differs between points */
+    uint16_t detail;
+    RowOperand to, in[DIST_MAX_ARGUMENTS];
+    Operand guard; /* data; a function or a density skips the rows where it is not `when`. Or 0 */
+    bool when;
+    int at, first, stride, count;
+    const double *x;
+    double weight;
+} RowStep;
+
+/* The steps of a loop come in these phases. Only those of the recursion go row by row. */
+typedef enum { PHASE_DATA, PHASE_BEFORE, PHASE_RECURSION, PHASE_AFTER, PHASES } Phase;
+
+typedef struct {
+    int rows;
+    int starts[PHASES + 1]; /* among the tape's row steps */
+} TapeLoop;
 
 typedef struct {
     LIST(Step) steps;
@@ -57,11 +102,15 @@ typedef struct {
     LIST(Operand) operands;
     LIST(Use) uses;
     LIST(Regression) regressions;
+    LIST(TapeLoop) loops;
+    LIST(RowStep) row_steps;
     Arena arena;
+    Isa isa;
     int registers;
     double constant_term; /* of the log density */
     double cost;          /* rough nanoseconds per point */
     bool draws;
+    bool borrows; /* it reads constants that the machine holds */
 } Tape;
 
 typedef struct {
@@ -77,6 +126,34 @@ static inline const double *operand_values(const TapeRun *run, Operand operand) 
     return operand >= 0 ? run->registers + operand : run->tape->constants.items + ~operand;
 }
 
+/* Some rows of a loop: `count` from `first` on, which start the strip. */
+typedef struct {
+    int first, count;
+} Strip;
+
+static inline Strip strip_from(int first, int rows) {
+    return (Strip){first, rows - first < STRIP ? rows - first : STRIP};
+}
+
+static inline const double *row_values(const TapeRun *run, RowOperand operand, int row) {
+    return operand_values(run, operand.at) + (size_t)row * operand.step;
+}
+
+static inline bool row_counts(const TapeRun *run, const RowStep *step, int row) {
+    return !step->guard || (run->registers[step->guard + row] != 0) == step->when;
+}
+
+/* The description and arguments for a row step that is a density, on `count` rows from `row`. */
+Density row_density(const TapeRun *run, const RowStep *step, int row, int count,
+                    const double **arguments);
+
+/* Runs steps on data alone. They round as constants do when the program is prepared. */
+void data_steps_run(const TapeRun *run, int from, int to, Strip strip);
+SIMD_DECLARE(void, variances_run, (const TapeRun *run, const RowStep *step, int rows, int width));
+/* Runs other row steps on a strip, each on all its rows unless they are a recursion. */
+SIMD_DECLARE(void, row_steps_run,
+             (const TapeRun *run, int from, int to, Strip strip, bool recursion));
+
 /* The description and arguments for a step that is a density. */
 Density use_density(const TapeRun *run, const Step *step, const double **arguments);
 
@@ -87,7 +164,7 @@ bool use_draw(const TapeRun *run, const Step *step, int point, double *value, Er
 SIMD_DECLARE(void, tape_run, (const TapeRun *run, int from, int to));
 
 /* Runs the tape step by step, to say where one point is rejected or its density lost. */
-void tape_explain(const TapeRun *run, Isa isa, const Source *source, int point, Error *error);
+void tape_explain(const TapeRun *run, const Source *source, int point, Error *error);
 
 void tape_free(Tape *tape);
 

@@ -1,156 +1,28 @@
 #include "stan/tape.h"
 
-#include "math/bounds.h"
-#include "math/special_simd.h"
+#include "stan/operands_simd.h"
 
-#define EACH_VECTOR _Pragma("GCC unroll 8") for (int k = 0; k < width; k += LANES)
-
-SIMD_INLINE Vec truth(Mask mask) {
-    return (Vec)(mask & (Mask)vec_of(1));
-}
-
-SIMD_INLINE Vec vec_log1m_exp(Vec x) {
-    return vec_select(x > -LN2, vec_log(-vec_expm1(x)), vec_log1p(-vec_exp(x)));
-}
-
-SIMD_INLINE Vec vec_tanh(Vec x) {
-    Vec e = vec_expm1(-2 * vec_abs(x)), size = -e / (2 + e);
-    return vec_select(x < 0, -size, size);
-}
-
-SIMD_INLINE Vec vec_pow(Vec base, Vec exponent) {
-    Vec result = vec_exp(exponent * vec_log(base));
-    Mask ordinary = (base > 0) & (result >= 0);
-    if (mask_any(~ordinary))
-        for (int lane = 0; lane < LANES; lane++)
-            if (!ordinary[lane])
-                result[lane] = pow(base[lane], exponent[lane]);
-    return result;
-}
-
-SIMD_INLINE Vec between(Vec u, Vec lower, Vec upper, bool jacobian) {
-    Vec log_jacobian = vec_of(0), x = bound_between(u, lower, upper, &log_jacobian);
-    return jacobian ? log_jacobian : x;
-}
-
-SIMD_INLINE Vec vec_plain(int detail, Vec a, Vec b) {
-    for (int lane = 0; lane < LANES; lane++)
-        a[lane] = plain_apply(detail, a[lane], b[lane]);
-    return a;
-}
-
-/* Three operands, read alike whether they are registers or constants. */
-typedef struct {
-    const double *values[3];
-    int masks[3];
-    double spread[3][LANES];
-} Operands;
-
-SIMD_INLINE void find_operands(const TapeRun *run, const Step *step, int count, Operands *found) {
+SIMD_INLINE unsigned step_operands(const TapeRun *run, const Step *step, int count,
+                                   const double **operands) {
+    unsigned wide = 0;
     _Pragma("GCC unroll 3") for (int i = 0; i < count; i++) {
-        const double *values = operand_values(run, step->in[i]);
-        vec_store(found->spread[i], vec_of(*values));
-        found->values[i] = step->in[i] >= 0 ? values : found->spread[i];
-        found->masks[i] = step->in[i] >= 0 ? -1 : 0;
+        operands[i] = operand_values(run, step->in[i]);
+        wide |= (unsigned)(step->in[i] >= 0) << i;
     }
+    return wide;
 }
 
-#define OPERAND(i) vec_load(x.values[i] + (k & x.masks[i]))
-#define A OPERAND(0)
-#define B OPERAND(1)
-#define C OPERAND(2)
-#define CASE(op, formula)                                                                          \
-    case op:                                                                                       \
-        for (int k = 0; k < width; k += LANES)                                                     \
-            vec_store(to + k, formula);                                                            \
-        break
-
-/* The larger operand plus log(1 + e) = 2 atanh(e / (2 + e)), where e = exp(-gap). Forward filters
- * and mixtures spend their time here, and short loops keep more vectors in flight. */
-SIMD_INLINE void run_log_sum_exp(const TapeRun *run, const Step *step, int width) {
-    /* Interpolates (2 atanh(s) - 2 s) / s^3, in s^2 up to 1/9, at Chebyshev nodes. */
-    static const double fit[] = {0.16164045611943534, 0.08800738486144674, 0.12001072809590713,
-                                 0.13314144209654935, 0.15385570064958623, 0.18181789436132859,
-                                 0.22222222717427864, 0.2857142856710876,  0.40000000000014585,
-                                 0.6666666666666666};
-    Operands x;
-    find_operands(run, step, 2, &x);
-    double *to = run->registers + step->to;
-    Vec small[BATCH / LANES];
-    /* Two equal infinities make the gap NaN, which vec_min replaces. */
-    for (int k = 0; k < width; k += LANES)
-        small[k / LANES] = vec_exp_quick(-vec_min(vec_abs(A - B), vec_of(700)));
-    for (int k = 0; k < width; k += LANES)
-        small[k / LANES] /= 2 + small[k / LANES];
-    for (int k = 0; k < width; k += LANES) {
-        Vec s = small[k / LANES], normal = vec_max(s, vec_of(1e-50)), square = normal * normal;
-        Vec larger = vec_select(A >= -INFINITY, vec_max(A, B), A);
-        vec_store(to + k, larger + s * (2 + square * vec_polynomial(square, fit, 10)));
-    }
+SIMD_INLINE void run_function(const TapeRun *run, const Step *step, int width) {
+    const double *operands[3];
+    unsigned wide = step_operands(run, step, 3, operands);
+    SIMD_NAME(operation_run)
+    (step->op, step->detail, operands, wide, width, run->registers + step->to);
 }
 
-/* As in C, the minimum or maximum of a number and NaN is the number. */
-static void run_function(const TapeRun *run, const Step *step, int width) {
-    Operands x;
-    find_operands(run, step, 3, &x);
-    double *to = run->registers + step->to;
-    switch (step->op) {
-        CASE(OP_COPY, A);
-        CASE(OP_DIVIDE, A / B);
-        CASE(OP_SELECT, vec_select(A != 0, B, C));
-        CASE(OP_LESS, truth(A < B));
-        CASE(OP_AT_MOST, truth(A <= B));
-        CASE(OP_EQUAL, truth(A == B));
-        CASE(OP_ABS, vec_abs(A));
-        CASE(OP_MIN, vec_select(B >= -INFINITY, vec_min(A, B), A));
-        CASE(OP_MAX, vec_select(B >= -INFINITY, vec_max(A, B), A));
-        CASE(OP_SQRT, vec_sqrt(A));
-        CASE(OP_EXP, vec_exp(A));
-        CASE(OP_EXPM1, vec_expm1(A));
-        CASE(OP_LOG, vec_log(A));
-        CASE(OP_LOG1P, vec_log1p(A));
-        CASE(OP_LOG1P_EXP, vec_log1p_exp(A));
-        CASE(OP_LOG1M_EXP, vec_log1m_exp(A));
-    case OP_LOG_SUM_EXP:
-        run_log_sum_exp(run, step, width);
-        break;
-        CASE(OP_INV_LOGIT, vec_inv_logit(A));
-        CASE(OP_TANH, vec_tanh(A));
-        CASE(OP_POW, vec_pow(A, B));
-        CASE(OP_LGAMMA, vec_lgamma(A));
-        CASE(OP_LBETA, vec_lbeta(A, B));
-        CASE(OP_LCHOOSE, vec_lchoose(A, B));
-        CASE(OP_ERF, vec_erf(A));
-        CASE(OP_ERFC, vec_erfc(A));
-        CASE(OP_PHI, vec_normal_cdf(A));
-        CASE(OP_INV_PHI, vec_normal_quantile(A));
-        CASE(OP_BETWEEN, between(A, B, C, false));
-        CASE(OP_BETWEEN_JACOBIAN, between(A, B, C, true));
-        CASE(OP_PLAIN, vec_plain(step->detail, A, B));
-    default:
-        break;
-    }
-}
-
-double SIMD_NAME(operation_fold)(Op op, int detail, const double *operands) {
-    double values[3] = {operands[0], operands[1], operands[2]}, result[LANES] = {0};
-    Tape tape;
-    tape.constants.items = values;
-    Step step = {.op = op, .detail = detail, .in = {~0, ~1, ~2}};
-    run_function(&(TapeRun){.tape = &tape, .registers = result}, &step, LANES);
-    return result[0];
-}
-
-/* The bits of a failed comparison's complement are a NaN. */
 SIMD_INLINE void run_require(const TapeRun *run, const Step *step, int width) {
-    Operands x;
-    find_operands(run, step, 2, &x);
-    double *checked = run->registers + REGISTER_CHECKED;
-    EACH_VECTOR vec_store(checked + k, (Vec)((Mask)vec_load(checked + k) | ~(A <= B)));
-}
-
-SIMD_INLINE void add_scaled(double *to, double scale, const double *values, int width) {
-    EACH_VECTOR vec_store(to + k, vec_load(to + k) + scale * vec_load(values + k));
+    const double *operands[2];
+    unsigned wide = step_operands(run, step, 2, operands);
+    reject_above(operands, wide, width, run->registers + REGISTER_CHECKED);
 }
 
 SIMD_INLINE void run_dot(const TapeRun *run, const Step *step, int width) {
@@ -192,6 +64,11 @@ static void run_draw(const TapeRun *run, const Step *step, int width) {
             to[k] = k < run->count ? NAN : to[0];
 }
 
+static const double *intercept_of(const TapeRun *run, const Regression *regression) {
+    const double *weights = run->registers + REGISTER_GATHERED;
+    return regression->has_intercept ? weights + (size_t)regression->glm.columns * BATCH : NULL;
+}
+
 static void run_density(const TapeRun *run, const Step *step, int width) {
     const double *arguments[DIST_MAX_ARGUMENTS];
     Density density = use_density(run, step, arguments);
@@ -203,9 +80,9 @@ static void run_density(const TapeRun *run, const Step *step, int width) {
         Glm glm = regression->glm;
         glm.y = arguments[0];
         double *weights = run->registers + REGISTER_GATHERED;
-        double *scratch = weights + (size_t)glm.columns * BATCH;
+        double *scratch = weights + (size_t)(glm.columns + 1) * BATCH;
         SIMD_NAME(glm_bernoulli_logit)
-        (&glm, regression->balance, NULL, weights, width, scratch, to);
+        (&glm, regression->balance, intercept_of(run, regression), weights, width, scratch, to);
     } else {
         SIMD_NAME(density_sum)(&density, arguments, width, to);
     }
@@ -215,16 +92,28 @@ static void run_density(const TapeRun *run, const Step *step, int width) {
 }
 
 static void run_predict(const TapeRun *run, const Step *step, int width) {
-    Glm strip = run->tape->regressions.items[step->in[0]].glm;
+    const Regression *regression = &run->tape->regressions.items[step->in[0]];
+    Glm strip = regression->glm;
     strip.x += (size_t)step->in[1] * strip.stride;
     strip.rows = step->in[2];
     SIMD_NAME(glm_product)
-    (&strip, NULL, run->registers + REGISTER_GATHERED, width, run->registers + step->to);
+    (&strip, intercept_of(run, regression), run->registers + REGISTER_GATHERED, width,
+     run->registers + step->to);
+}
+
+static void run_loop(const TapeRun *run, const TapeLoop *loop) {
+    for (int first = 0; first < loop->rows; first += STRIP) {
+        Strip strip = strip_from(first, loop->rows);
+        data_steps_run(run, loop->starts[PHASE_DATA], loop->starts[PHASE_BEFORE], strip);
+        for (Phase phase = PHASE_BEFORE; phase < PHASES; phase++)
+            SIMD_NAME(row_steps_run)
+            (run, loop->starts[phase], loop->starts[phase + 1], strip, phase == PHASE_RECURSION);
+    }
 }
 
 static void run_rare_step(const TapeRun *run, const Step *step, int width) {
-    if (step->op <= OP_PLAIN)
-        run_function(run, step, width);
+    if (step->op == OP_LOOP)
+        run_loop(run, &run->tape->loops.items[step->in[0]]);
     else if (step->op == OP_INPUT)
         run_input(run, step);
     else if (step->op == OP_OUTPUT)
@@ -259,10 +148,10 @@ SIMD_INLINE void run_steps(const TapeRun *run, const Step *next, const Step *end
             EACH_VECTOR vec_store(to + k, vec_sqrt(REGISTER(0)));
         } else if (step.op == OP_DIVIDE && step.in[0] >= 0 && step.in[1] >= 0) {
             EACH_VECTOR vec_store(to + k, REGISTER(0) / REGISTER(1));
-        } else if (step.op == OP_LOG_SUM_EXP) {
-            run_log_sum_exp(run, next, width);
         } else if (step.op == OP_COPY && step.in[0] >= 0) {
             EACH_VECTOR vec_store(to + k, REGISTER(0));
+        } else if (step.op <= OP_PLAIN) {
+            run_function(run, next, width);
         } else if (step.op == OP_REQUIRE) {
             run_require(run, next, width);
         } else if (step.op == OP_ADD_TERM) {
@@ -283,7 +172,7 @@ void SIMD_NAME(tape_run)(const TapeRun *run, int from, int to) {
     if (from == to)
         return;
     /* Known widths unroll. */
-    int width = (run->count + LANES - 1) / LANES * LANES;
+    int width = run_width(run->count);
     if (width == BATCH)
         run_steps(run, steps + from, steps + to, BATCH);
     else if (width == LANES)

@@ -26,7 +26,7 @@ static void log_density(const Target *target, void *scratch, const double *point
 static void explain(const Target *target, void *scratch, const double *points, Error *error) {
     const StanTarget *stan = stan_of(target);
     TapeRun run = {&stan->density, scratch, points, .count = 1};
-    tape_explain(&run, target->isa, &stan->program->source, 0, error);
+    tape_explain(&run, &stan->program->source, 0, error);
 }
 
 /* Each point has a stream of its own, so its draws do not depend on how points are batched. */
@@ -42,7 +42,7 @@ static bool columns(const Target *target, void *scratch, const double *points, i
         if (isnan(run.registers[REGISTER_CHECKED + k])) {
             Error cause;
             run.streams = starts;
-            tape_explain(&run, target->isa, &stan->program->source, k, &cause);
+            tape_explain(&run, &stan->program->source, k, &cause);
             return FAIL(error, MCMC_ERROR_DENSITY, "generated quantities failed at %s", cause.text);
         }
     }
@@ -92,6 +92,7 @@ static void pointwise(const Target *target, const Posterior *posterior, const Pa
 static void destroy(Target *target) {
     StanTarget *stan = (StanTarget *)target;
     stan_target_tidy(stan);
+    machine_destroy(stan->machine);
     tape_free(&stan->density);
     tape_free(&stan->columns);
     tape_free(&stan->inverse);

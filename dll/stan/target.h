@@ -11,10 +11,10 @@ typedef struct {
     Program *program;
     Tape density, columns, inverse;
     int first_log_lik; /* its column */
+    Machine *machine;  /* once prepared, only the constants that the tapes borrow, if any */
 
     /* Only while preparing: */
     int stage, density_nodes, parameter_nodes, start_rounds;
-    Machine *machine;
     Planner *planner;
     LIST(Scalar) outputs;
 } StanTarget;

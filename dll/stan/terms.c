@@ -29,36 +29,41 @@ static int join_group(Planner *p, const Node *density, double weight) {
     return *recent - 1;
 }
 
+static int rows_of(const Planner *p, const Node *node) {
+    return node->loop ? loop_at(p->graph, node->loop)->rows : 1;
+}
+
+/* What is the same for all the rows of a loop counts once for each. */
+static void pass_weight(Planner *p, const Node *from, Scalar to, double weight) {
+    add_weight(p, to, loop_of(p->graph, to) ? weight : weight * rows_of(p, from));
+}
+
 void spread_weight(Planner *p, int index) {
     if (!p->marks[index].in_sum)
         return;
     const Node *node = node_at(p->graph, index);
     double weight = p->weights[index];
+    p->marks[index].is_term = node->op == OP_DENSITY;
     if (node->op == OP_AXPY) {
-        add_weight(p, node->in[0], weight * node->in[2]);
-        add_weight(p, node->in[1], weight);
+        pass_weight(p, node, node->in[0], weight * node->in[2]);
+        pass_weight(p, node, node->in[1], weight);
     } else if (node->op == OP_AFFINE) {
-        add_weight(p, node->in[0], weight * node->in[1]);
-        p->tape->constant_term += node->in[2] == 0 ? 0 : weight * node->in[2];
+        pass_weight(p, node, node->in[0], weight * node->in[1]);
+        p->tape->constant_term += node->in[2] == 0 ? 0 : weight * node->in[2] * rows_of(p, node);
+    } else if (node->op == OP_SUM) {
+        mark_of(p, node->in[0])->is_term = true;
+        add_weight(p, node->in[1], weight);
+    } else if (node->loop) {
+        plan_allocated(p, LIST_ADD(p->row_terms, (Term){index, -1, weight}));
     } else {
-        p->marks[index].is_term = node->op == OP_DENSITY;
         Term term = {index, node->op == OP_DENSITY ? join_group(p, node, weight) : -1, weight};
         plan_allocated(p, LIST_ADD(p->terms, term));
     }
 }
 
-void add_likelihood_group(Planner *p, const Likelihood *whole) {
-    Group group = {whole->shared, 1, .rows = whole->rows, .whole = whole};
-    group.vectors = whole->predictor ? 1U << whole->argument : 0;
-    group.per_point = group.vectors | varying_arguments(&whole->shared);
-    for (int a = 0; a < DIST_MAX_ARGUMENTS; a++)
-        group.vectors |= (unsigned)(whole->constants[a] != NULL) << a;
-    plan_allocated(p, LIST_ADD(p->groups, group));
-}
-
 void count_row_uses(Planner *p, const Group *group, const Node *row) {
     for (int a = 0; a < DIST_MAX_ARGUMENTS; a++)
-        if (!linear_covers(group, a))
+        if (!linear_covers(group, a) && !loop_of(p->graph, row->in[a]))
             add_use(p, row->in[a]);
 }
 
@@ -75,6 +80,8 @@ Use group_use(Planner *p, const Group *group, const Node *row, int first, int co
     for (int a = 0; a < DIST_MAX_ARGUMENTS; a++) {
         if (!has_argument(group->vectors, a))
             use.arguments[a] = operand_of(p, row->in[a]);
+        else if (group->given[a])
+            use.given[a] = group->given[a] + first;
         else
             use.arguments[a] = group->columns[a] - (has_argument(group->per_point, a) ? 0 : first);
     }
@@ -93,7 +100,8 @@ static const Density *prepare(Planner *p, const Use *use) {
     const double *arguments[DIST_MAX_ARGUMENTS] = {0};
     for (int a = 0; a < DIST_MAX_ARGUMENTS; a++)
         if (!has_argument(use->per_point, a))
-            arguments[a] = tape->constants.items + ~use->arguments[a];
+            arguments[a] =
+                use->given[a] ? use->given[a] : tape->constants.items + ~use->arguments[a];
     p->work += use->count;
     return plan_allocated(p, density_prepare(density, arguments, &tape->arena)) ? density : NULL;
 }
@@ -106,14 +114,14 @@ void emit_densities(Planner *p, Use use) {
 
 /* Puts a row's arguments where the kernel will look for them, one by one as they become ready. */
 static bool collect(Planner *p, Group *group, const Node *row) {
-    for (; p->argument < DIST_MAX_ARGUMENTS; p->argument++) {
-        int a = p->argument;
+    for (; group->argument < DIST_MAX_ARGUMENTS; group->argument++) {
+        int a = group->argument;
         Operand *column = &group->columns[a];
         if (linear_covers(group, a))
             continue;
         if (!is_ready(p, row->in[a]))
             return false;
-        if (!has_argument(group->vectors, a))
+        if (!has_argument(group->vectors, a) || group->given[a])
             continue;
         bool varies = has_argument(group->per_point, a);
         if (group->done == 0)
@@ -136,26 +144,18 @@ static void emit_full_strip(Planner *p, Group *group, const Node *row) {
             return_strip(p, group->columns[a]);
 }
 
-static bool emit_row(Planner *p, Group *group, const Node *row) {
+bool emit_row(Planner *p, Group *group, const Node *row) {
     if (!collect(p, group, row) || (group->linear && !linear_emit(p, group, row)))
         return false;
     if (!group->linear)
         emit_full_strip(p, group, row);
     for (int a = 0; a < DIST_MAX_ARGUMENTS; a++)
-        if (!has_argument(group->vectors, a) && (!group->whole || group->done + 1 == group->rows))
+        if (!has_argument(group->vectors, a) &&
+            (!group->first.loop || group->done + 1 == group->rows))
             release(p, row->in[a]);
     group->done++;
-    p->argument = 0;
+    group->argument = 0;
     return true;
-}
-
-bool emit_likelihood(Planner *p, Group *group) {
-    Node row = group->first;
-    p->graph->at = row.at;
-    for (int a = 0; a < DIST_MAX_ARGUMENTS; a++)
-        if (group->whole->constants[a])
-            row.in[a] = group->whole->constants[a][group->done];
-    return emit_row(p, group, &row) && group->done == group->rows;
 }
 
 bool emit_term(Planner *p, const Term *term) {

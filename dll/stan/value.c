@@ -28,28 +28,67 @@ bool value_shape_from(Machine *m, Value *value, int rank, const Value *sizes) {
     return value_shape(m, value, rank, known);
 }
 
-bool value_allocate(Machine *m, Value *shaped) {
-    if (shaped->rank == 0)
-        return true;
-    int capacity = shaped->count > SMALL_STORE ? shaped->count : SMALL_STORE;
+static bool claim_cells(Machine *m, int capacity, int count) {
     if (m->cells + capacity > m->cell_limit)
         return graph_fail(&m->graph, MCMC_ERROR_LIMIT,
                           "this passes the limit of %lld numbers held at once",
                           (long long)m->cell_limit);
-    if (!machine_charge(m, shaped->count))
+    return machine_charge(m, count);
+}
+
+bool value_allocate(Machine *m, Value *shaped) {
+    if (shaped->rank == 0)
+        return true;
+    int capacity = shaped->count > SMALL_STORE ? shaped->count : SMALL_STORE;
+    if (!claim_cells(m, capacity, shaped->count))
         return false;
     Store *store = m->spare;
     if (store && capacity == SMALL_STORE)
         m->spare = store->next;
     else if (!(store = mem_alloc(1, sizeof *store + capacity * sizeof(Scalar))))
         return graph_fail_memory(&m->graph);
-    store->form = NULL;
-    store->users = 1;
-    store->capacity = capacity;
+    *store = (Store){.users = 1, .capacity = capacity, .items = store->own};
     m->cells += capacity;
     shaped->store = store;
     shaped->items = store->items;
     return true;
+}
+
+static void fill_items(Scalar *items, int count, Scalar fill) {
+    for (int i = 0; i < count; i++)
+        items[i] = fill;
+}
+
+bool value_allocate_filled(Machine *m, Value *shaped, Scalar fill) {
+    if (!value_is_long(shaped) || m->graph.tracing) {
+        if (!value_allocate(m, shaped))
+            return false;
+        fill_items(value_items(shaped), shaped->count, fill);
+        return true;
+    }
+    shaped->store = mem_alloc(1, sizeof(Store));
+    if (!shaped->store)
+        return graph_fail_memory(&m->graph);
+    *shaped->store = (Store){.users = 1, .capacity = shaped->count, .fill = fill};
+    return true;
+}
+
+bool store_allocate(Machine *m, Store *store) {
+    if (!claim_cells(m, store->capacity, store->capacity))
+        return false;
+    store->items = mem_alloc(store->capacity, sizeof(Scalar));
+    if (!store->items)
+        return graph_fail_memory(&m->graph);
+    m->cells += store->capacity;
+    fill_items(store->items, store->capacity, store->fill);
+    return true;
+}
+
+static void free_store(Store *store) {
+    if (store->items != store->own)
+        mem_free(store->items);
+    mem_free(store->pieces.items);
+    mem_free(store);
 }
 
 bool value_create(Machine *m, Value *value, int rank, const int *sizes) {
@@ -79,9 +118,9 @@ void value_release(Machine *m, Value *value) {
     value->store = NULL;
     if (!store || --store->users > 0)
         return;
-    m->cells -= store->capacity;
-    if (store->capacity > SMALL_STORE) {
-        mem_free(store);
+    m->cells -= store->items ? store->capacity : 0;
+    if (store->capacity > SMALL_STORE || store->items != store->own || store->pieces.items) {
+        free_store(store);
     } else {
         store->next = m->spare;
         m->spare = store;
@@ -96,17 +135,12 @@ void value_make_lasting(Machine *m, Value *value) {
     value->store = NULL;
 }
 
-static void free_chain(Store *store) {
-    while (store) {
-        Store *next = store->next;
-        mem_free(store);
-        store = next;
+void free_stores(Store **chain) {
+    while (*chain) {
+        Store *store = *chain;
+        *chain = store->next;
+        free_store(store);
     }
-}
-
-void free_stores(Machine *m) {
-    free_chain(m->lasting);
-    free_chain(m->spare);
 }
 
 bool value_check_sizes(Machine *m, const Value *a, const Value *b) {

@@ -139,7 +139,7 @@ TEST(parameters_cannot_switch_a_bound_off) {
 TEST(work_and_memory_are_limited) {
     static const Failure FAILURES[] = {
         {MODEL("for (i in 1:2000000000) target += x;"), "limit of 100000000 steps"},
-        {MODEL("vector[100000000] v;"), "numbers held at once"},
+        {MODEL("vector[100000000] v; target += max(v);"), "numbers held at once"},
         {MODEL("array[0] matrix[100000, 100000] m;"), "numbers in one value"},
         {"parameters { vector[2001] v; }", "2001 parameters; the limit is 2000"},
         {"generated quantities { vector[100001] v; }", "the limit is 100000"},
@@ -167,7 +167,7 @@ TEST(the_limit_on_operations_grows_with_the_data) {
     if (test_is_quick())
         skip();
     int64_t model = stan_model("data { int passes; vector[10000] y; }" MODEL(
-        "vector[10000] v = x + y; for (i in 1:passes) v = -v + 1; target += v[2];"));
+        "vector[10000] v = x + y; for (i in 1:passes) v = -reverse(v) + 1; target += v[2];"));
     double *y = calloc(ROWS, sizeof *y), result;
     for (int i = 0; i < ROWS; i++)
         y[i] = i;

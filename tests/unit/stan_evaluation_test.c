@@ -1,5 +1,5 @@
 /* The optimisations must not change a program's value. The reference is the same program with its
- * parameters given as data, which runs plainly: no graph, no selections, no strips. */
+ * parameters given as data, which runs plainly: no graph, no selections, no loops. */
 #include "base/text.h"
 #include "math/rng.h"
 #include "support/stan_text.h"
@@ -9,7 +9,9 @@ enum { DIM = 5, POINTS = 35, COLUMNS = 4 };
 
 #define FUNCTIONS                                                                                  \
     "functions { real f(real a, real b) { real c = a; if (a > b) { if (b > 0) return b; c = -a; }" \
-    " for (i in 1:2) { if (c > i * 0.4) return c * b; c += 0.3; } return c; } }"
+    " for (i in 1:2) { if (c > i * 0.4) return c * b; c += 0.3; } return c; }"                     \
+    " vector smooth(vector x, real a) { vector[rows(x)] v; v[1] = 1;"                              \
+    " for (t in 2:rows(x)) v[t] = a * v[t - 1] + x[t]; return v; } }"
 #define DATA "data { int N; matrix[N, 4] X; vector[N] y; array[N] int z; array[N] int g;"
 
 typedef struct {
@@ -146,6 +148,89 @@ static const char *const LIKELIHOODS[] = {
     "a[n, k] = log_sum_exp(a[n - 1] + w[k:k + 1]) + normal_lpdf(y[n] | w[k], s);"
     "target += log_sum_exp(a[N]);",
     "for (n in 1:N) target += log(square(y[n] - p[1])) - 2 * log(s + exp(y[n] * p[2]));"};
+
+static const char *const LOOPS[] = {
+    "real h = 1, h2 = s; for (n in 1:N) { real t = 0.5 * h + 0.2 * h2 + s * square(y[n]); h2 = "
+    "h; h = t; target += normal_lpdf(y[n] | 0, sqrt(h)); } target += h - h2;",
+    "vector[N] e; e[1] = 0; e[2] = p[1]; for (n in 3:N) e[n] = y[n] - 0.3 * tanh(p[1]) * e[n - "
+    "2] - 0.2 * e[n - 1]; target += normal_lpdf(e | 0, s) + e[N] + e[N %/% 2];",
+    "vector[N] h; for (n in 1:N) { if (n <= 3) h[n] = s; else h[n] = 0.5 * h[n - 3] + s * "
+    "abs(y[n - 1]); } for (n in 2:N) target += normal_lpdf(y[n] | h[n - 1], h[n]);",
+    "vector[N] h; h[1] = s; for (n in 2:N) h[n] = 0.5 * h[n - 1] + y[n] * p[1]; for (n in 1:N) "
+    "target += h[N + 1 - n] * y[n];",
+    "vector[N] h; h[N] = s; for (n in 1:N - 1) h[N - n] = 0.5 * h[N - n + 1] + y[n] * p[1]; "
+    "target += dot_product(h, y) + h[1] + max(h);",
+    "vector[N] h; h[1] = s; for (n in 2:N) h[n] = 0.5 * h[n - 1] + y[n] * p[1]; for (n in 1:N) "
+    "target += h[g[n]] * y[n] + h[1];",
+    "vector[N + 1] h; h[1] = s; for (n in 1:N) { h[n + 1] = 0.4 * h[n] + p[1]; h[n] = h[n] * "
+    "y[n]; } target += dot_self(h) + h[N + 1] + sum(h[2:N]);",
+    "vector[N + 2] h = rep_vector(p[2], N + 2); for (n in 1:N) { h[n] += 0.3 * h[n + 1]; h[n + "
+    "2] = y[n] * p[1] + 0.1 * h[n]; } target += sd(h);",
+    "vector[2 * N] h; for (n in 1:N) { h[2 * n - 1] = p[1] * y[n]; h[2 * n] = p[2] + n; } "
+    "target += normal_lpdf(h | 0, s); for (n in 1:N) target += h[2 * n] * y[n];",
+    "vector[N] h = y; for (n in 2:N) if (z[n]) h[n] = p[1] + 0.5 * h[n - 1]; target += "
+    "normal_lpdf(h | 0, s);",
+    "vector[N] h = rep_vector(s, N); for (n in 2:N) if (y[n] > p[1]) h[n] = p[2] + 0.5 * h[n - "
+    "1]; target += mean(square(h));",
+    "vector[N] h = p[1] * y; for (n in 1:N) h[n] = h[5] * 0.5 + y[n]; target += h;",
+    "vector[N] h = p[1] * y; h[2:N] = h[1:N - 1] + p[2]; h[7] = 0; target += h .* y; h = h * 2; "
+    "target += cauchy_lpdf(tail(h, N - 2) | head(y, N - 2), s);",
+    "real h = s; for (n in 2:N) { if (y[n - 1] < 0) h = s + 0.3 * square(y[n - 1]) + 0.5 * h; "
+    "else h = s + 0.4 * h; target += student_t_lpdf(y[n] | 3 + s, p[1], sqrt(h)); }",
+    "real m = 0; for (n in 1:N) { if (m > y[n]) m -= s * 0.1; else m += p[1] * 0.1; target += m "
+    "* y[n]; }",
+    "for (n in 1:N) { if (y[n] > 1) target += normal_lccdf(1 | p[1], s); else if (y[n] < -1) "
+    "target += student_t_lcdf(y[n] | 4, p[1], s); else target += normal_lpdf(y[n] | p[1], s); }",
+    "for (n in 1:N) if (y[n] > 0) target += lognormal_lpdf(y[n] | p[1], s);",
+    "for (n in 1:N) if (g[n] > 1) target += w[g[n] - 1] * y[n];",
+    "for (n in 1:N) if (z[n]) target += normal_lpdf(y[n] | p[1], 1 + p[2] * n / N);",
+    "real h = 1; for (n in 1:N) { h += p[1] * 0.03; target += normal_lpdf(y[n] | 0, h); }",
+    "vector[N] v; for (n in 1:N) v[n] = log1m(p[1] * n / N); target += v[3];",
+    "vector[N] v; for (n in 1:N) v[n] = normal_lpdf(y[n] | 0, 1 + p[1] * n / N); target += "
+    "sum(fmax(v, -2));",
+    "real lp = 0; for (n in 1:N) { lp += normal_lpdf(y[n] | p[1], s) + 1; if (z[n]) lp -= p[2]; "
+    "} target += lp + sin(lp);",
+    "real lp = p[1]; for (n in 1:N) { lp += y[n] * s; target += 0.01 * lp; } target += lp;",
+    "real level = 0; for (n in 1:N) level += inv_logit(p[1]) * (y[n] - level); target += level;",
+    "for (n in 1:N) target += normal_lpdf(y[n] | p[1] * sin(n * p[2]) + n % 7 + (n %/% 3) * "
+    "0.01 + (n < N / 2.0), s + min(n, 40));",
+    "for (n in 1:N) { real m = p[5]; for (k in 1:min(n - 1, 4)) m += w[k] * y[n - k]; target += "
+    "normal_lpdf(y[n] | m, s); }",
+    "for (n in 5:N) target += cauchy_lpdf(y[n] | dot_product(w, y[n - 4:n - 1]) + "
+    "sum(segment(y, n - 2, 2)), s);",
+    "for (k in 1:3) { real m = w[k]; for (n in k:N) { m = 0.5 * m + X[n, k]; target += m * w[k "
+    "+ 1]; } }",
+    "for (n in 1:N) for (j in 1:N) if (j == n + 1) target += y[j] * p[1] * y[n];",
+    "int at = 1, seen = 0; for (n in 1:N) { target += y[at] * p[1]; at += z[n] * (at < N); seen "
+    "+= 1; } target += sum(rep_vector(p[2], seen));",
+    "real last = 0; int k = 0; for (n in 1:N) { target += normal_lpdf(y[n] | p[1] * last, s); "
+    "last = y[n]; k = g[n]; } target += last + sum(rep_vector(p[2], k));",
+    "vector[4] m = w; for (n in 1:N) { target += normal_lpdf(y[n] | m[g[n]], s); m[g[n]] = 0.5 "
+    "* (m[g[n]] + y[n]); } target += m;",
+    "vector[2] a = softmax(w[1:2]); for (n in 1:N) { vector[2] b = [[0.9, 0.3], [0.1, 0.7]] * a "
+    ".* exp([normal_lpdf(y[n] | w[3], s), normal_lpdf(y[n] | w[4], 1)]'); target += "
+    "log(sum(b)); a = b / sum(b); }",
+    "matrix[N, 3] a; a[1] = w[1:3]'; for (n in 2:N) for (k in 1:3) a[n, k] = log_sum_exp(a[n - "
+    "1]' + w[1:3] * k) * 0.5 + y[n]; target += a[N] * w[1:3] + sum(a[:, 2]) + a[N - 1, 1];",
+    "array[N] vector[2] a; array[N] vector[2] b; a[1] = w[1:2]; b[N] = w[3:4]; for (n in 2:N) "
+    "a[n] = 0.5 * reverse(a[n - 1]) + y[n]; for (n in 1:N - 1) b[N - n] = 0.5 * b[N - n + 1] + "
+    "a[N - n]; for (n in 1:N) target += dot_product(a[n], b[n]);",
+    "for (v in y) target += f(v * p[1], p[2]); for (v in y * p[1]) target += sin(v);",
+    "target += normal_lpdf(y | p[1] * exp(p[2] * X[:, 1]), s) + student_t_lpdf(y | 4, w[g] + "
+    "p[5] * to_vector(z), s);",
+    "vector[40] u = p[1] * linspaced_vector(40, 0, 1); for (n in 1:N) target += "
+    "normal_lpdf(y[n] | u[g[n] * 9] + (z[n] ? p[2] : w[3] * X[n, 1]), s);",
+    "vector[N] m = X * w; for (n in 1:N) m[n] += w[g[n]]; target += bernoulli_logit_lpmf(z | m) "
+    "+ normal_lpdf(y | m, s);",
+    "vector[N] c = y * 2; for (n in 1:N) target += c[n] * p[1]; c[N] = 9; for (n in 1:N) target "
+    "+= sin(c[n] * p[2]);",
+    "if (p[1] > 0) { real h = s; for (n in 1:N) { h = 0.5 * h + p[1]; target += "
+    "normal_lpdf(y[n] | 0, h * p[1]); } }",
+    "target += normal_lpdf(y | 0, sqrt(smooth(square(y), inv_logit(p[1])) * s / 3));",
+    "target += normal_lpdf(y | p[1], sqrt(square(y) + p[2] + 0.5)) + student_t_lpdf(y | 2 + s, "
+    "p[1] * y, sqrt(exp(y * p[3]) / s));",
+    "target += normal_lpdf(y | p[1], sqrt(exp(y * 150 * p[2])) + 0) * 1e-200 + normal_lpdf(y | "
+    "y * (1 + 1e-90 * p[1]), sqrt(exp(y * 90 * p[2])));"};
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(likelihoods_keep_their_value_at_any_length) {
@@ -158,12 +243,23 @@ TEST(likelihoods_keep_their_value_at_any_length) {
     }
 }
 
+TEST(awkward_loops_keep_their_value) {
+    static const int ROWS[] = {33, 70, 129, 300};
+    for (int r = 0; r < COUNT(ROWS); r++) {
+        Pair pair = new_pair(ROWS[r]);
+        for (int i = 0; i < COUNT(LOOPS); i++)
+            assert_unchanged(&pair, LOOPS[i], test_is_quick() ? 2 : 6);
+        free_pair(&pair);
+    }
+}
+
 TEST(preparation_resumes_where_it_paused) {
     Pair pair = new_pair(test_is_quick() ? 120000 : 400000);
     assert_unchanged(
         &pair,
         "target += normal_lpdf(y | tanh(X * w), s) + normal_id_glm_lpdf(y | X, 0, w, s);"
-        "target += normal_lpdf(y | X * w, s);",
+        "target += normal_lpdf(y | X * w, s) + bernoulli_logit_lpmf(z | p[5] + X * w);"
+        "target += max(smooth(y, 0.5 * tanh(p[1]))) + bernoulli_logit_lpmf(z | w[g] + p[5] * y);",
         1);
     free_pair(&pair);
 }
@@ -246,8 +342,79 @@ TEST(random_programs_keep_their_value) {
     free_pair(&pair);
 }
 
+/* For the bodies of long loops: Value, Test, Row, Action. */
+static const char *const VALUES[] = {"p[1]",
+                                     "a",
+                                     "b",
+                                     "y[R]",
+                                     "u[R]",
+                                     "v[R]",
+                                     "w[g[R]]",
+                                     "m[R, 2]",
+                                     "(V + V)",
+                                     "(V - V)",
+                                     "(0.3 * V)",
+                                     "tanh(V * V)",
+                                     "(T ? V : V)",
+                                     "X[R] * w",
+                                     "sin(n)",
+                                     "q[g[n]]",
+                                     "u[9]",
+                                     "sum(m[R])",
+                                     "tanh(normal_lpdf(V | V, 1.5 + sin(V)))"};
+static const char *const TESTS[] = {"z[R]",       "y[R] > 0.3", "n > 6",        "n < N - 9",
+                                    "n % 3 == 0", "p[3] > 0.1", "V > V + 0.01", "(T && T)"};
+static const char *const PLACES[] = {"n",     "n", "n", "n - 1", "n - 1", "n - 2",
+                                     "n + 1", "n", "n", "n - 1", "n - 1", "N - n"};
+static const char *const ACTIONS[] = {"a = tanh(V);",
+                                      "b += 0.1 * tanh(V);",
+                                      "u[R] = tanh(V);",
+                                      "v[R] = tanh(V);",
+                                      "m[R, 1 + z[2]] = tanh(V);",
+                                      "q[g[R]] = tanh(V);",
+                                      "target += V;",
+                                      "target += cauchy_lpdf(y[n] | V, s);",
+                                      "target += normal_lpdf(y[n] | V, s);",
+                                      "m[R] = tanh(m[R] + V);",
+                                      "if (T) { A A }",
+                                      "if (T) { A } else { A }"};
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static void grow_loop(Text *text, const char *rule, int depth, Rng *rng) {
+    for (; *rule; rule++) {
+        bool deep = depth > 2;
+        const char *part = *rule == 'V'   ? VALUES[rng_below(rng, deep ? 8 : COUNT(VALUES))]
+                             : *rule == 'T' ? TESTS[rng_below(rng, deep ? 6 : COUNT(TESTS))]
+                             : *rule == 'R' ? PLACES[rng_below(rng, COUNT(PLACES) - (depth != 1))]
+                           : *rule == 'A' ? ACTIONS[rng_below(rng, deep ? 10 : COUNT(ACTIONS))]
+                                          : NULL;
+        if (part)
+            grow_loop(text, part, depth + 1, rng);
+        else
+            text_append(text, "%c", *rule);
+    }
+}
+
+TEST(random_loops_keep_their_value) {
+    Pair pair = new_pair(110);
+    for (int round = 0; round < (test_is_quick() ? 100 : 700); round++) {
+        Text body = {0};
+        grow_loop(&body,
+                  "real a = p[4], b = 0; vector[4] q = w; vector[N] u = y, v = p[2] * y;"
+                  "matrix[N, 2] m = rep_matrix(p[3], N, 2); for (n in 3:N - 1) { A A A }"
+                  "for (n in 4:N - 2) { A A } target += a + b + sum(q) + u[N - 1] + m[N - 2, 2];"
+                  "target += normal_lpdf(y | u .* v + m[:, 1], s);",
+                  0, &pair.rng);
+        assert_unchanged(&pair, body.bytes, 3);
+        text_free(&body);
+    }
+    free_pair(&pair);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(likelihoods_keep_their_value_at_any_length),
+                                       cmocka_unit_test(awkward_loops_keep_their_value),
+                                       cmocka_unit_test(random_loops_keep_their_value),
                                        cmocka_unit_test(preparation_resumes_where_it_paused),
                                        cmocka_unit_test(the_comparison_sees_a_small_slip),
                                        cmocka_unit_test(random_programs_keep_their_value)};
