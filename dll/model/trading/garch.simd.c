@@ -121,9 +121,9 @@ typedef struct {
 } Sums;
 
 SIMD_INLINE void add_block(const Parameters *p, const Errors *errors, bool student, bool asymmetric,
-                           bool ticks, const double *block, int bars, Sums *sums) {
+                           bool ticks, int vectors, const double *block, int bars, Sums *sums) {
     UNROLLED for (int t = 0; t < bars; t++) {
-        UNROLLED for (int v = 0; v < PAIR; v++) {
+        UNROLLED for (int v = 0; v < vectors; v++) {
             Sums *s = sums + v;
             Bar bar = take_bar(p + v, errors + v, asymmetric, ticks, block[t], &s->spread);
             if (student)
@@ -145,12 +145,13 @@ SIMD_INLINE void settle(Sums *sums, bool student) {
     log_product_settle(&sums->spreads);
 }
 
-SIMD_INLINE void filter_pair(const SeriesTarget *series, bool student, bool asymmetric,
-                             const double *values, int first, double *state, double *results) {
+SIMD_INLINE void filter_vectors(const SeriesTarget *series, bool student, bool asymmetric,
+                                int vectors, const double *values, int first, double *state,
+                                double *results) {
     Parameters p[PAIR];
     Errors errors[PAIR];
     Sums sums[PAIR];
-    UNROLLED for (int v = 0; v < PAIR; v++) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
         p[v] = load_parameters(series, values + (size_t)v * LANES);
         errors[v] = load_errors(series, p + v, student);
         sums[v] = (Sums){.spread = vec_load(state + (size_t)v * LANES) * p[v].stretch,
@@ -162,14 +163,14 @@ SIMD_INLINE void filter_pair(const SeriesTarget *series, bool student, bool asym
     for (int t = first; t < end; t += BLOCK) {
         int bars = end - t < BLOCK ? end - t : BLOCK;
         if (load_block(series, t, bars, per_unit, block))
-            add_block(p, errors, student, asymmetric, true, block, bars, sums);
+            add_block(p, errors, student, asymmetric, true, vectors, block, bars, sums);
         else
-            add_block(p, errors, student, asymmetric, false, block, bars, sums);
-        UNROLLED for (int v = 0; v < PAIR; v++) {
+            add_block(p, errors, student, asymmetric, false, vectors, block, bars, sums);
+        UNROLLED for (int v = 0; v < vectors; v++) {
             settle(sums + v, student);
         }
     }
-    UNROLLED for (int v = 0; v < PAIR; v++) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
         Vec logs = log_product_total(sums[v].spreads);
         Vec result = student
                          ? (double)end * errors[v].log_peak - 0.5 * logs -
@@ -180,19 +181,28 @@ SIMD_INLINE void filter_pair(const SeriesTarget *series, bool student, bool asym
     }
 }
 
+SIMD_INLINE void filter_model(const SeriesTarget *series, bool student, bool asymmetric,
+                              const double *values, int count, int first, double *state,
+                              double *results) {
+    int k = 0;
+    for (; k + LANES < count; k += PAIR * LANES)
+        filter_vectors(series, student, asymmetric, PAIR, values + k, first, state + k,
+                       results + k);
+    if (k < count)
+        filter_vectors(series, student, asymmetric, 1, values + k, first, state + k, results + k);
+}
+
 static void filter(const SeriesTarget *series, const double *values, int count, int first,
                    double *state, double *results) {
     const GarchTarget *garch = (const GarchTarget *)series;
-    for (int k = 0; k < count; k += PAIR * LANES) {
-        if (garch->student && garch->asymmetric)
-            filter_pair(series, true, true, values + k, first, state + k, results + k);
-        else if (garch->student)
-            filter_pair(series, true, false, values + k, first, state + k, results + k);
-        else if (garch->asymmetric)
-            filter_pair(series, false, true, values + k, first, state + k, results + k);
-        else
-            filter_pair(series, false, false, values + k, first, state + k, results + k);
-    }
+    if (garch->student && garch->asymmetric)
+        filter_model(series, true, true, values, count, first, state, results);
+    else if (garch->student)
+        filter_model(series, true, false, values, count, first, state, results);
+    else if (garch->asymmetric)
+        filter_model(series, false, true, values, count, first, state, results);
+    else
+        filter_model(series, false, false, values, count, first, state, results);
 }
 
 /* The first bar has the variance of the data. */

@@ -104,39 +104,49 @@ SIMD_INLINE void rescale(Vec *weight, int states, Bits *exponents) {
     }
 }
 
-SIMD_INLINE void filter_fast(const SeriesTarget *series, int states, const Ratios *ratios,
-                             int first, double *state, double *results) {
+SIMD_INLINE void filter_fast(const SeriesTarget *series, int states, int vectors,
+                             const Ratios *ratios, int first, double *state, double *results) {
     Vec weight[PAIR][MOST_STATES];
     Bits exponents[PAIR] = {0};
     Halvings halvings[PAIR];
     double block[BLOCK] = {0}, per_unit = 1 / series->unit;
-    UNROLLED for (int v = 0; v < PAIR; v++) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
         load_state(state + (size_t)v * LANES, states, weight[v]);
     }
     for (int t = first, end = series->data->rows; t < end; t += BLOCK) {
         int bars = end - t < BLOCK ? end - t : BLOCK;
         bool ticks = load_block(series, t, bars, per_unit, block);
-        for (int v = 0; v < PAIR; v++) {
+        for (int v = 0; v < vectors; v++) {
             if (ticks)
                 find_halvings(ratios + v, states, true, block, halvings[v]);
             else
                 find_halvings(ratios + v, states, false, block, halvings[v]);
         }
         for (int bar = 0; bar < bars; bar++) {
-            UNROLLED for (int v = 0; v < PAIR; v++) {
+            UNROLLED for (int v = 0; v < vectors; v++) {
                 weigh_bar(ratios + v, states, halvings[v], bar, weight[v]);
             }
         }
-        UNROLLED for (int v = 0; v < PAIR; v++) {
+        UNROLLED for (int v = 0; v < vectors; v++) {
             rescale(weight[v], states, exponents + v);
         }
     }
-    UNROLLED for (int v = 0; v < PAIR; v++) {
+    UNROLLED for (int v = 0; v < vectors; v++) {
         Vec logs = vec_log(normalise(weight[v], states)) +
                    __builtin_convertvector((Mask)exponents[v], Vec) * LN2;
         vec_store(results + (size_t)v * LANES, ratios[v].log_divisor + logs);
         store_state(state + (size_t)v * LANES, states, weight[v]);
     }
+}
+
+SIMD_INLINE void filter_some(const SeriesTarget *series, int vectors, const Ratios *ratios,
+                             int first, double *state, double *results) {
+    if (series->states == 2)
+        filter_fast(series, 2, vectors, ratios, first, state, results);
+    else if (series->states == 3)
+        filter_fast(series, 3, vectors, ratios, first, state, results);
+    else
+        filter_fast(series, 4, vectors, ratios, first, state, results);
 }
 
 /* Each state's density over the greatest of them, whose log is the result. */
@@ -239,15 +249,14 @@ void SIMD_NAME(regimes_filter)(const SeriesTarget *series, const double *values,
     memcpy(before, state, sizeof(double) * series->states * BATCH);
     for (int k = 0; k < count; k += PAIR * LANES) {
         Ratios ratios[PAIR];
-        for (int v = 0; v < PAIR; v++)
+        int vectors = k + LANES < count ? PAIR : 1;
+        for (int v = 0; v < vectors; v++)
             load_ratios(series, values + k + (size_t)v * LANES, ratios + v);
-        if (series->states == 2)
-            filter_fast(series, 2, ratios, first, state + k, results + k);
-        else if (series->states == 3)
-            filter_fast(series, 3, ratios, first, state + k, results + k);
+        if (vectors == PAIR)
+            filter_some(series, PAIR, ratios, first, state + k, results + k);
         else
-            filter_fast(series, 4, ratios, first, state + k, results + k);
-        for (int v = 0, at = k; v < PAIR && at < count; v++, at += LANES)
+            filter_some(series, 1, ratios, first, state + k, results + k);
+        for (int v = 0, at = k; v < vectors; v++, at += LANES)
             if (mask_any(~ratios[v].safe))
                 mend(series, values + at, ratios + v, first, before + at, state + at, results + at);
     }

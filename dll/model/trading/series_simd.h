@@ -7,8 +7,8 @@
 
 #define UNROLLED _Pragma("GCC unroll 4")
 
-/* A recursion waits on its last result, so two vectors of points take turns. Products are brought
- * back into range after each block of bars. */
+/* A recursion waits on its last result, so two vectors of points take turns, unless only one is
+ * left. Products are brought back into range after each block of bars. */
 enum { PAIR = 2, BLOCK = 16, VECTORS = BATCH / LANES };
 
 SIMD_INLINE Vec load_row(const double *batch, int row) {
