@@ -137,7 +137,7 @@ static bool take_turn(Driver *driver, int chain) {
     if (atomic_exchange(&lane->taken, true))
         return false;
     bool wanted = may_go_on(driver, lane, driver->allowance);
-    double turn = fmax((driver->expected - lane->calls) / 3, driver->least_turn);
+    double turn = fmax((driver->expected - lane->calls) / 6, driver->least_turn);
     drive_chain(driver, chain, fmin(lane->calls + turn, driver->allowance));
     lane->taken = false;
     return wanted;
@@ -169,7 +169,7 @@ static int plan_slice(Driver *driver, double cost) {
     driver->allowance = STEP_WORK / cost * fmin(2.0 / driver->chains, 1);
     driver->expected = fmin(calls / busy, driver->allowance);
     driver->least_turn =
-        threads > 1 ? fmax(3 * WORK_PER_ALERT_THREAD / cost, driver->expected / 50) : INFINITY;
+        threads > 1 ? fmax(3 * WORK_PER_ALERT_THREAD / cost, driver->expected / 100) : INFINITY;
     for (int i = 0; i < driver->chains; i++) {
         driver->lanes[i].calls = 0;
         pieces_provide(&driver->lanes[i].pieces, driver->target,

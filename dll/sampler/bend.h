@@ -49,12 +49,14 @@ double bend_flare(const Bend *bend);
 typedef struct {
     int batches;
     const double **points;
-    double *residuals, *errors; /* room for the points, and for one number each */
+    double *residuals, *errors; /* room for bend_room points, and for one number a point */
     Sorter sorter;
 } Cloud;
 
-/* Keeps only the parts that, fitted to each half of the cloud, predict the other half better. */
-void bend_fit(Bend *bend, Isa isa, Cloud *cloud);
+/* Keeps only the parts that, fitted to each half of the cloud, predict the other half better.
+ * It scribbles on `spare`. */
+void bend_fit(Bend *bend, Bend *spare, Isa isa, int threads, Cloud *cloud);
+int bend_room(int points);
 
 /* Both add the log Jacobian of straightening to `log_densities`. */
 SIMD_DECLARE(void, bend_points,

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/workers.h"
 #include "math/linalg.h"
-
 #include "sampler/drivers.h"
 
 enum { TRIAL_PASSES = 2, FINAL_PASSES = 5, TRIAL_BATCHES = 32, LEAST_BATCHES = 8 };
@@ -11,7 +11,7 @@ enum { TRIAL_PASSES = 2, FINAL_PASSES = 5, TRIAL_BATCHES = 32, LEAST_BATCHES = 8
 #define LEAST_TOTAL_GAIN 0.01  /* nats per dimension, for the bend to be kept */
 #define LEAST_GAIN 0.004       /* nats, for one part to be kept */
 
-static bool set_linear_part(Bend *bend, const Drivers *drivers, int index) {
+static bool set_linear_part(Bend *bend, Isa isa, const Drivers *drivers, int index) {
     int dim = bend->factor.dim, driver = 0;
     double *cells = bend->factor.cells;
     const double *covariance = drivers->covariance;
@@ -37,7 +37,7 @@ static bool set_linear_part(Bend *bend, const Drivers *drivers, int index) {
         for (int j = 0; j < i; j++)
             cells[i * dim + j] *= fabs(cells[i * dim + j]) > slight;
     }
-    factor_invert(&bend->factor, &bend->inverse);
+    factor_invert(&bend->factor, isa, &bend->inverse);
     return true;
 }
 
@@ -77,20 +77,52 @@ static double proven_gain(Isa isa, Scatter all) {
     return gain;
 }
 
-/* -1 if none will do. */
-static int choose_driver(Bend *bend, Isa isa, const Cloud *cloud, const Drivers *drivers) {
-    int best = -1, step = (cloud->batches + TRIAL_BATCHES - 1) / TRIAL_BATCHES;
-    double best_gain = -1;
-    for (int index = 0; index < drivers->count; index++) {
-        if (!set_linear_part(bend, drivers, index))
+/* Two threads may try drivers, each with a bend and a part of the cloud's residuals. */
+typedef struct {
+    Bend *bends[2];
+    Isa isa;
+    const Cloud *cloud;
+    const Drivers *drivers;
+    int step;
+    atomic_int next;
+    double gains[BEND_LIMIT + 2];
+} Trials;
+
+int bend_room(int points) {
+    return (int)fmax(points, 2 * fmin(points, TRIAL_BATCHES * BATCH));
+}
+
+static void try_drivers(void *context, int part) {
+    Trials *trials = context;
+    Bend *bend = trials->bends[part];
+    Cloud cloud = *trials->cloud;
+    cloud.residuals += (size_t)part * (cloud.batches / trials->step) * BATCH * bend->factor.dim;
+    for (int index = trials->next++; index < trials->drivers->count; index = trials->next++) {
+        trials->gains[index] = -INFINITY;
+        if (!set_linear_part(bend, trials->isa, trials->drivers, index))
             continue;
-        int batches = find_residuals(bend, isa, cloud, step);
+        int batches = find_residuals(bend, trials->isa, &cloud, trials->step);
         double gain = 0;
         for (int j = 0; j < bend->factor.dim; j++)
-            gain += j == bend->driver ? 0 : proven_gain(isa, scatter_of(bend, cloud, batches, j));
-        if (gain > (index < drivers->dim ? 1 : 1.1) * best_gain)
-            best = index, best_gain = gain;
+            gain += j == bend->driver
+                        ? 0
+                        : proven_gain(trials->isa, scatter_of(bend, &cloud, batches, j));
+        trials->gains[index] = gain;
     }
+}
+
+/* -1 if none will do. */
+static int choose_driver(Trials *trials, int threads) {
+    const Drivers *drivers = trials->drivers;
+    trials->step = (trials->cloud->batches + TRIAL_BATCHES - 1) / TRIAL_BATCHES;
+    double work =
+        5.0 * drivers->count * drivers->dim * BATCH * trials->cloud->batches / trials->step;
+    workers_share(try_drivers, trials, 2, workers_worth(work, threads));
+    int best = -1;
+    double best_gain = -1;
+    for (int index = 0; index < drivers->count; index++)
+        if (trials->gains[index] > (index < drivers->dim ? 1 : 1.1) * best_gain)
+            best = index, best_gain = trials->gains[index];
     return best;
 }
 
@@ -165,13 +197,13 @@ static double fit_coordinate(Bend *bend, Isa isa, Cloud *cloud, int j) {
     return curved + skewed;
 }
 
-void bend_fit(Bend *bend, Isa isa, Cloud *cloud) {
+void bend_fit(Bend *bend, Bend *spare, Isa isa, int threads, Cloud *cloud) {
     Drivers drivers;
     int dim = bend->factor.dim, best = -1;
     double gain = 0;
     if (cloud->batches >= LEAST_BATCHES && drivers_find(&drivers, cloud, dim))
-        best = choose_driver(bend, isa, cloud, &drivers);
-    if (best >= 0 && set_linear_part(bend, &drivers, best)) {
+        best = choose_driver(&(Trials){{bend, spare}, isa, cloud, .drivers = &drivers}, threads);
+    if (best >= 0 && set_linear_part(bend, isa, &drivers, best)) {
         find_residuals(bend, isa, cloud, 1);
         for (int j = 0; j < dim; j++)
             gain += fit_coordinate(bend, isa, cloud, j);

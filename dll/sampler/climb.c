@@ -149,7 +149,7 @@ static bool factor_with_ridge(Climb *climb, int dim, double ridge) {
 
 /* Turns the axes so that the cross terms vanish. The ridge that this needs is doubled, which
  * bounds how much an axis can grow. True if no axis grew much, so that little is left to do. */
-static bool whiten_axes(Climb *climb, int dim) {
+static bool whiten_axes(Climb *climb, Isa isa, int dim) {
     double ridge = factor_with_ridge(climb, dim, -1e-3) ? 0 : 1e-3;
     while (ridge > 0 && ridge < 1e3 && !factor_with_ridge(climb, dim, ridge / 2))
         ridge *= 3;
@@ -158,7 +158,7 @@ static bool whiten_axes(Climb *climb, int dim) {
     cholesky_inverse(climb->update.cells, dim, climb->curvature.cells);
     if (!cholesky(climb->curvature.cells, dim))
         return false;
-    factor_multiply(&climb->here.axes, &climb->curvature);
+    factor_multiply(&climb->here.axes, isa, &climb->curvature);
     double largest = 0;
     for (int j = 0; j < dim; j++) {
         factor_column(&climb->curvature, j, climb->column);
@@ -323,7 +323,7 @@ bool climb_run(Climb *climb, Walker *walker, const double *widths, const Mixture
                 AWAIT(climb, probe(climb, walker, true));
             rescale_axes(climb, dim, climb->crossed);
             if (climb->crossed) {
-                climb->whitened = whiten_axes(climb, dim);
+                climb->whitened = whiten_axes(climb, walker->isa, dim);
                 climb->gain_since_curvature = 0;
                 climb->rounds_since_curvature = 0;
             }

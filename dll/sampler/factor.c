@@ -50,26 +50,6 @@ void factor_scale_column(Factor *factor, int column, double scale) {
         *cell(factor, i, column) *= scale;
 }
 
-void factor_multiply(Factor *factor, const Factor *right) {
-    for (int i = 0; i < factor->dim; i++)
-        for (int j = first_column(factor, i); j <= i; j++) {
-            double sum = 0;
-            for (int k = j; k <= i; k++)
-                sum += *cell(factor, i, k) * *cell(right, k, j);
-            *cell(factor, i, j) = sum;
-        }
-}
-
-void factor_invert(const Factor *factor, Factor *inverse) {
-    for (int i = 0; i < factor->dim; i++)
-        for (int j = first_column(factor, i); j <= i; j++) {
-            double sum = i == j;
-            for (int k = j; k < i; k++)
-                sum -= *cell(factor, i, k) * *cell(inverse, k, j);
-            *cell(inverse, i, j) = sum / *factor_diagonal(factor, i);
-        }
-}
-
 double factor_log_determinant(const Factor *factor) {
     double sum = 0;
     for (int j = 0; j < factor->dim; j++)
@@ -96,9 +76,9 @@ void factor_column(const Factor *factor, int column, double *values) {
         values[i] = *cell(factor, i, column);
 }
 
-/* Rows from `first` on, without the zeros to the right of them all. */
-static Rows band(const Factor *factor, int first) {
-    int end = first + BAND < factor->dim ? first + BAND : factor->dim;
+/* Rows from `first` on, short of `limit`, without the zeros to the right of them all. */
+static Rows band(const Factor *factor, int first, int limit) {
+    int end = first + BAND < limit ? first + BAND : limit;
     return (Rows){cell(factor, first, 0), end - first, end, factor->dim};
 }
 
@@ -106,19 +86,44 @@ void factor_apply(const Factor *factor, Isa isa, const double *vector, double *p
     for (int i = 0; !factor->dense && i < factor->dim; i++)
         product[i] = factor->cells[i] * vector[i];
     for (int first = 0; factor->dense && first < factor->dim; first += BAND) {
-        Rows rows = band(factor, first);
+        Rows rows = band(factor, first, factor->dim);
         SIMD_PICK(isa, rows_apply)(&rows, vector, product + first);
     }
 }
 
-void factor_apply_transposed(const Factor *factor, Isa isa, const double *vector, double *product) {
-    if (!factor->dense) {
-        factor_apply(factor, isa, vector, product);
-        return;
+/* sums = the first `count` rows of a dense factor, each times its weight */
+static void combine_rows(const Factor *factor, Isa isa, int count, const double *weights,
+                         double *sums) {
+    memset(sums, 0, count * sizeof(double));
+    for (int first = 0; first < count; first += BAND) {
+        Rows rows = band(factor, first, count);
+        SIMD_PICK(isa, rows_add)(&rows, weights + first, sums);
     }
-    memset(product, 0, factor->dim * sizeof(double));
-    for (int first = 0; first < factor->dim; first += BAND) {
-        Rows rows = band(factor, first);
-        SIMD_PICK(isa, rows_add)(&rows, vector + first, product);
+}
+
+void factor_apply_transposed(const Factor *factor, Isa isa, const double *vector, double *product) {
+    if (factor->dense)
+        combine_rows(factor, isa, factor->dim, vector, product);
+    else
+        factor_apply(factor, isa, vector, product);
+}
+
+void factor_multiply(Factor *factor, Isa isa, const Factor *right) {
+    double weights[GIVEN_DENSE_LIMIT];
+    for (int i = 0; !factor->dense && i < factor->dim; i++)
+        factor->cells[i] *= right->cells[i];
+    for (int i = 0; factor->dense && i < factor->dim; i++) {
+        memcpy(weights, cell(factor, i, 0), (i + 1) * sizeof(double));
+        combine_rows(right, isa, i + 1, weights, cell(factor, i, 0));
+    }
+}
+
+void factor_invert(const Factor *factor, Isa isa, Factor *inverse) {
+    for (int i = 0; i < factor->dim; i++) {
+        double reciprocal = *factor_diagonal(inverse, i) = 1 / *factor_diagonal(factor, i);
+        if (factor->dense)
+            combine_rows(inverse, isa, i, cell(factor, i, 0), cell(inverse, i, 0));
+        for (int j = first_column(factor, i); j < i; j++)
+            *cell(inverse, i, j) *= -reciprocal;
     }
 }

@@ -6,10 +6,10 @@
 #include "contract/target.h"
 
 /* Past this many dimensions, a covariance is too costly to learn unless the model gives one. */
-enum { DENSE_LIMIT = 256 };
+enum { DENSE_LIMIT = 256, GIVEN_DENSE_LIMIT = 512 };
 
 static inline bool has_dense_factors(const Target *target) {
-    return target->dim <= DENSE_LIMIT || target->covariance;
+    return target->dim <= (target->covariance ? GIVEN_DENSE_LIMIT : DENSE_LIMIT);
 }
 
 typedef struct {
@@ -33,8 +33,8 @@ void factor_set_diagonal(Factor *factor, const double *diagonal);
 bool factor_from_covariance(Factor *factor);
 void factor_scale_column(Factor *factor, int column, double scale);
 /* factor = factor * right */
-void factor_multiply(Factor *factor, const Factor *right);
-void factor_invert(const Factor *factor, Factor *inverse);
+void factor_multiply(Factor *factor, Isa isa, const Factor *right);
+void factor_invert(const Factor *factor, Isa isa, Factor *inverse);
 double factor_log_determinant(const Factor *factor);
 /* The sd of coordinate j. */
 double factor_row_norm(const Factor *factor, int j);

@@ -69,7 +69,7 @@ void mixture_update(Mixture *mixture) {
         c->share /= total;
         c->radial = radial_make(mixture->dim, c->tail);
         c->log_scale = log(c->share) - factor_log_determinant(&c->factor);
-        factor_invert(&c->factor, &c->inverse);
+        factor_invert(&c->factor, mixture->isa, &c->inverse);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/workers.h"
 #include "math/linalg.h"
 
 enum { PASS_LIMIT = 6 };
@@ -13,10 +14,14 @@ typedef struct {
     double *weights, *drawn; /* per sample: under the target, and as it was drawn */
     double *log_mixture;
     double *own_weights, *own_drawn, *y2; /* for the component in hand */
-    double *y, *straight;                 /* a batch, and room for every sample */
+    double *y, *straight;                 /* a batch for each half, and room for every sample */
     Moments halves[2];
+    double dampings[2];
+    const Component *component; /* in hand */
+    Isa isa;
+    int threads;
     Sorter sorter;
-    Bend trial;
+    Bend trial, spare;
     Slack slack;
     bool controlled; /* the samples are independent draws, with known moments */
 } Refit;
@@ -37,11 +42,13 @@ static void refit_init(Refit *refit, const Window *window, int dim, bool dense, 
                              &refit->own_weights, &refit->own_drawn, &refit->y2};
     for (size_t i = 0; i < sizeof per_sample / sizeof *per_sample; i++)
         *per_sample[i] = arena_doubles(arena, capacity);
-    refit->y = arena_doubles(arena, (size_t)dim * BATCH);
+    refit->y = arena_doubles(arena, (size_t)2 * dim * BATCH);
     int bendable = bent ? capacity : 0;
-    refit->straight = arena_doubles(arena, (size_t)dim * bendable);
+    refit->straight =
+        arena_scratch(arena, (size_t)dim * (bent ? bend_room(capacity) : 0), sizeof(double));
     refit->sorter = sorter_create(arena, bendable);
     bend_init(&refit->trial, dim, arena);
+    bend_init(&refit->spare, dim, arena);
     for (int half = 0; half < 2; half++) {
         refit->halves[half].first = arena_doubles(arena, dim);
         factor_init(&refit->halves[half].second, dim, dense, arena);
@@ -110,26 +117,58 @@ static double claim(Refit *refit, const Mixture *mixture, const Component *compo
     return normalise(refit->own_weights, refit->batches * BATCH);
 }
 
-/* Leaves the estimate in halves[0], and the halves' difference, as large as its error, in [1]. */
-static void estimate_moments(Refit *refit, Isa isa, const Component *component) {
-    Moments *sum = &refit->halves[0], *error = &refit->halves[1];
-    int dim = sum->second.dim;
-    size_t cells = factor_cells(&sum->second);
-    for (Moments *half = sum; half <= error; half++) {
-        memset(half->first, 0, dim * sizeof(double));
-        memset(half->second.cells, 0, cells * sizeof(double));
-    }
+static int half_start(const Refit *refit, int half) {
+    return (half * refit->batches + 1) / 2;
+}
+
+/* Returns the batch in normal coordinates. */
+static const double *locate_batch(const Refit *refit, int half, int batch, Radii *radii) {
+    double *y = refit->y + (size_t)half * refit->component->factor.dim * BATCH;
+    SIMD_PICK(refit->isa, component_locate)
+    (refit->component, refit->points[batch], BATCH, y, radii);
+    return y;
+}
+
+static void sum_moments(void *context, int half) {
+    Refit *refit = context;
+    Moments *moments = &refit->halves[half];
+    memset(moments->first, 0, moments->second.dim * sizeof(double));
+    memset(moments->second.cells, 0, factor_cells(&moments->second) * sizeof(double));
     double damping = 0;
-    for (int b = 0; b < refit->batches; b++) {
+    for (int b = half_start(refit, half); b < half_start(refit, half + 1); b++) {
         Radii radii;
         double excess[BATCH];
         const double *weights = refit->own_weights + (size_t)b * BATCH;
-        SIMD_PICK(isa, component_locate)(component, refit->points[b], BATCH, refit->y, &radii);
+        const double *y = locate_batch(refit, half, b, &radii);
         for (int k = 0; k < BATCH; k++)
             excess[k] = weights[k] - (refit->controlled ? refit->own_drawn[b * BATCH + k] : 0);
-        damping += SIMD_PICK(isa, add_moments)(&refit->halves[2 * b >= refit->batches], refit->y,
-                                               &radii, weights, excess);
+        damping += SIMD_PICK(refit->isa, add_moments)(moments, y, &radii, weights, excess);
     }
+    refit->dampings[half] = damping;
+}
+
+static void measure_radii(void *context, int half) {
+    Refit *refit = context;
+    for (int b = half_start(refit, half); b < half_start(refit, half + 1); b++) {
+        Radii radii;
+        locate_batch(refit, half, b, &radii);
+        memcpy(refit->y2 + (size_t)b * BATCH, radii.y2, sizeof radii.y2);
+    }
+}
+
+static void on_halves(Task task, Refit *refit, const Component *component) {
+    double work = refit->batches * BATCH * (20 + 0.05 * (double)factor_cells(&component->factor));
+    refit->component = component;
+    workers_share(task, refit, 2, workers_worth(work, refit->threads));
+}
+
+/* Leaves the estimate in halves[0], and the halves' difference, as large as its error, in [1]. */
+static void estimate_moments(Refit *refit, const Component *component) {
+    Moments *sum = &refit->halves[0], *error = &refit->halves[1];
+    int dim = sum->second.dim;
+    size_t cells = factor_cells(&sum->second);
+    on_halves(sum_moments, refit, component);
+    double damping = refit->dampings[0] + refit->dampings[1];
     for (int j = 0; j < dim; j++) {
         double a = sum->first[j] / damping, b = error->first[j] / damping;
         sum->first[j] = a + b, error->first[j] = a - b;
@@ -195,7 +234,7 @@ static Change fit_shape(Refit *refit, Isa isa, Component *component) {
     Factor *shape = &sum->second;
     int dim = shape->dim;
     Change change = {0};
-    estimate_moments(refit, isa, component);
+    estimate_moments(refit, component);
     double shift2 = dot(sum->first, sum->first, dim);
     if (!isfinite(shift2 + all_squares(shape)))
         return change;
@@ -219,7 +258,7 @@ static Change fit_shape(Refit *refit, Isa isa, Component *component) {
     factor_copy(&error->second, shape);
     for (int tries = 0; tries < 8; tries++) {
         if (factor_shape(shape, size, diagonal_kept, cross_kept * 0.999 * pow(0.7, tries))) {
-            factor_multiply(&component->factor, shape);
+            factor_multiply(&component->factor, isa, shape);
             break;
         }
         factor_copy(shape, &error->second);
@@ -229,12 +268,8 @@ static Change fit_shape(Refit *refit, Isa isa, Component *component) {
 
 static Change fit_component(Refit *refit, Isa isa, Component *component) {
     Change change = fit_shape(refit, isa, component);
-    factor_invert(&component->factor, &component->inverse);
-    for (int b = 0; b < refit->batches; b++) {
-        Radii radii;
-        SIMD_PICK(isa, component_locate)(component, refit->points[b], BATCH, refit->y, &radii);
-        memcpy(refit->y2 + (size_t)b * BATCH, radii.y2, sizeof radii.y2);
-    }
+    factor_invert(&component->factor, isa, &component->inverse);
+    on_halves(measure_radii, refit, component);
     change.gain += fit_tails(component, isa, refit->slack, refit->y2, refit->own_weights,
                              refit->batches * BATCH);
     return change;
@@ -275,7 +310,7 @@ static bool rebend(Refit *refit, Mixture *mixture, const Window *window) {
     for (int chain = 0; chain < window->chains; chain++)
         for (int first = 0; first + BATCH <= window->visited[chain]->count; first += BATCH)
             cloud.points[cloud.batches++] = samples_batch(window->visited[chain], first);
-    bend_fit(&refit->trial, mixture->isa, &cloud);
+    bend_fit(&refit->trial, &refit->spare, mixture->isa, window->threads, &cloud);
     /* One outlier can spoil a fit, so a bend that works does not give way to a much weaker one. */
     bool works = mixture->bend.driver >= 0 && window->hit_rate > 0.4;
     if (refit->trial.driver < 0 || (works && refit->trial.gain < mixture->bend.gain / 3))
@@ -347,7 +382,7 @@ static Change fit_window(Refit *refit, Mixture *mixture, const Window *window, b
 }
 
 Change refit_mixture(Mixture *mixture, const Window *window, bool reshape, Arena *workspace) {
-    Refit refit = {0};
+    Refit refit = {.isa = mixture->isa, .threads = window->threads};
     refit_init(&refit, window, mixture->dim, mixture->components->factor.dense,
                reshape || mixture->bend.driver >= 0, workspace);
     return workspace->failed ? (Change){0} : fit_window(&refit, mixture, window, reshape);

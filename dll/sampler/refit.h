@@ -23,7 +23,7 @@ typedef struct {
 } Change;
 
 typedef struct {
-    int chains;
+    int chains, threads;
     const Samples *visited[MCMC_MAX_CHAINS], *proposed[MCMC_MAX_CHAINS];
     double hit_rate;
     bool outdated; /* the mixture has changed since it made the proposals */

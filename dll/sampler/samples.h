@@ -2,6 +2,8 @@
 #ifndef SAMPLER_SAMPLES_H
 #define SAMPLER_SAMPLES_H
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "math/isa.h"
 
@@ -14,8 +16,8 @@ typedef struct {
 /* Without the memory, it has no room. */
 static inline Samples samples_create(int dim, int batches, Arena *arena) {
     Samples samples = {dim, 0, batches * BATCH, NULL, NULL};
-    samples.points = arena_doubles(arena, (size_t)samples.capacity * dim);
-    samples.log_weights = arena_doubles(arena, samples.capacity);
+    samples.points = arena_scratch(arena, (size_t)samples.capacity * dim, sizeof(double));
+    samples.log_weights = arena_scratch(arena, samples.capacity, sizeof(double));
     return arena->failed ? (Samples){0} : samples;
 }
 
@@ -30,6 +32,8 @@ static inline void samples_add(Samples *samples, const double *point, int stride
     if (samples->count == samples->capacity)
         return;
     double *to = samples_batch(samples, samples->count) + samples->count % BATCH;
+    if (samples->count % BATCH == 0) /* unused lanes get no weight, but must be finite */
+        memset(to, 0, (size_t)samples->dim * BATCH * sizeof(double));
     for (size_t j = 0; j < (size_t)samples->dim; j++)
         to[j * BATCH] = point[j * stride];
     samples->log_weights[samples->count++] = log_weight;

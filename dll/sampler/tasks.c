@@ -56,14 +56,22 @@ static bool climb_from_here(Sampler *sampler, Chain *chain) {
     return climb_run(climb, &chain->walker, sampler->spans, sampler->mixture);
 }
 
-/* A sweep of small slices first takes a start that the caller chose off any edge or line of
- * symmetry, where differences mislead. */
+/* Small slices take a start that was not random off any edge or line of symmetry, where differences
+ * mislead. A model's own start is on no edge, so there one box saves many lone calls. */
+static bool leave_start(const Sampler *sampler, Chain *chain) {
+    Classic *classic = &chain->walk.classic;
+    if (sampler->settings.starts || !sampler->target->ops->log_density ||
+        chain->walker.dim <= MAX_LANES)
+        return classic_sweep(classic, &chain->walker, GROW_NEVER, sampler->spans);
+    return box_move(&classic->box, &chain->walker, sampler->spans, SHRINK_LIMIT);
+}
+
 static bool climb(Sampler *sampler, Chain *chain) {
     Walker *walker = &chain->walker;
     Peak *here = &sampler->warmup.climb.here;
     RESUMABLE(chain) {
         if (sampler->settings.starts || chain->index == 0)
-            AWAIT(chain, classic_sweep(&chain->walk.classic, walker, GROW_NEVER, sampler->spans));
+            AWAIT(chain, leave_start(sampler, chain));
         memcpy(here->point, walker->point, walker->dim * sizeof(double));
         here->log_density = walker->log_density;
         AWAIT(chain, climb_from_here(sampler, chain));
