@@ -14,8 +14,10 @@ from .results import Record
 from .scoring import matches
 
 LARGE = {f"{family} {rows:,} x {columns}": Shape(family, rows, columns, 0.1)
-         for family, rows, columns in [("linear", 1_000_000, 20), ("logistic", 20_000, 20),
-                                       ("student", 20_000, 20)]}
+         for family, rows, columns in [("linear", 1_000_000, 20), ("linear", 50_000, 100),
+                                       ("logistic", 20_000, 20), ("logistic", 300, 100),
+                                       ("student", 20_000, 20), ("student", 100_000, 2)]}
+AS_STAN = "logistic_wide"
 ARTICLE_EXAMPLES = {"linear_known_sigma": {"Start": 1.0, "Width": 0.5},
                     "logistic_small": {"Start": 0.0, "Width": 1.0}}
 
@@ -40,11 +42,17 @@ KERNELS = {
 
 def threads(plan: Plan) -> None:
     def pair(case: Case, seed: int) -> Record:
-        return {str(count): ours.fit(case, seed, 12000, Threads=count)[0]["wall"]
-                for count in (1, 2)}
+        walls = np.array([[ours.fit(case, seed, 12000, Threads=count)[0]["wall"]
+                           for count in (1, 2)] for _ in range(3)])
+        return dict(zip("12", walls.min(axis=0)))
+
+    def case_of(name: str) -> Case:
+        if name in LARGE:
+            return cases.simulate(name, LARGE[name])
+        return plan.case(name) if name in cases.SHAPES else cases.as_stan(plan.case(AS_STAN))
 
     def measure(name: str) -> None:
-        case = cases.simulate(name, LARGE[name]) if name in LARGE else plan.case(name)
+        case = case_of(name)
         for seed in plan.seeds:
             plan.results.measure(("threads", name, seed), partial(pair, case, seed))
 
@@ -57,7 +65,8 @@ def threads(plan: Plan) -> None:
 
     for seed in plan.seeds:
         plan.results.measure(("two cores", seed), both_cores)
-    plan.each(measure, [(name, name) for name in (*cases.SHAPES, *LARGE)], alone=True)
+    names = *cases.SHAPES, *LARGE, f"{AS_STAN} in Stan"
+    plan.each(measure, [(name, name) for name in names], alone=True)
 
 
 def _slice_run(case: Case, free: bool, article: Path | None, seed: int) -> Record:

@@ -12,20 +12,21 @@ from .results import Record
 
 ROWS = (100, 10_000, 1_000_000)
 COLUMNS = (2, 20, 100)
-LONGEST = 40  # CPU seconds for all the features of one model at one size
+LONGEST = 300  # CPU seconds for all the features of one model at one size
 
 
 class Subject(NamedTuple):
     data: str
     family: str
     method: int = 0
+    program: str = ""
 
 
 SUBJECTS = {
     "Linear": Subject("linear", "linear"),
     "Logistic": Subject("logistic", "logistic"),
     "Student-t": Subject("student", "student"),
-    "Stan logistic": Subject("logistic", "stan"),
+    "Stan logistic": Subject("logistic", "stan", program="logistic_wide"),
     "Linear, hyperrectangle": Subject("linear", "linear", 1),
     "Linear, stepping out": Subject("linear", "linear", 2),
     "Linear, doubling": Subject("linear", "linear", 3),
@@ -35,13 +36,15 @@ SUBJECTS = {
     "GJR": Subject("garch_t", "garch_gjr"),
     "2 regimes": Subject("regimes", "regimes"),
     "4 regimes": Subject("regimes_4", "regimes_4"),
+    "Stan GARCH": Subject("garch_t", "stan", program="dem2gbp_garch_t"),
+    "Stan regimes": Subject("regimes", "stan", program="regimes"),
     "Trades": Subject("trades", "trades"),
 }
 
 
 def _steps(subject: Subject, rows: int, columns: int) -> Record:
     """For each step: CPU seconds, bytes, and the error if it failed."""
-    case = cases.simulate("logistic_wide", Shape(subject.data, rows, columns))
+    case = cases.simulate(subject.program, Shape(subject.data, rows, columns))
     with ours.files_of(cases.as_stan(case) if subject.family == "stan" else case) as files:
         del case
         printed = ours.lines("Width", files, {"Columns": columns, "Family": subject.family,

@@ -54,3 +54,15 @@ CMcmcModel *BuiltInModel() {
     model.Data(Y);
     return model;
 }
+
+// Loading the DLL's pages is start-up, which is left out for everyone.
+void StartUp(const ENUM_MCMC_ISA instructions) {
+    double returns[] = {0.3, -0.1, 0.2, 0.6, -0.4};
+    double ones[] = {1, 1, 1, 1, 1};
+    CMcmcLinear model;
+    CMcmcFit fit;
+    model.Data(ones, 1, returns);
+    fit.Threads(1);
+    fit.InstructionSet(instructions);
+    Require(fit.Run(model), "the first fit failed");
+}

@@ -33,21 +33,9 @@ void SetPriors() {
     }
 }
 
-// Loading the DLL's pages is start-up, which is left out for everyone.
-void StartUp() {
-    double returns[] = {0.3, -0.1, 0.2, 0.6, -0.4};
-    double ones[] = {1, 1, 1, 1, 1};
-    CMcmcLinear model;
-    CMcmcFit fit;
-    model.Data(ones, 1, returns);
-    fit.Threads(1);
-    fit.InstructionSet((ENUM_MCMC_ISA)InstructionSet);
-    Require(fit.Run(model), "the first fit failed");
-}
-
 void OnStart() {
     LoadData();
-    StartUp();
+    StartUp((ENUM_MCMC_ISA)InstructionSet);
     SetPriors();
     matrix x;
     if (Is("stan") && Columns > 0)

@@ -63,7 +63,7 @@ void UseTrades(CMcmcFit &fit) {
 void UseFit(CMcmcFit &fit, CMcmcModel &model, const matrix &x) {
     if (Is("trades"))
         UseTrades(fit);
-    else if (Columns == 0)
+    else if (Columns == 0 && !Is("stan"))
         UseSeries(fit);
     fit.Seed(Seed + 1);
     fit.ReuseTuning(true);
@@ -79,6 +79,7 @@ void UseFit(CMcmcFit &fit, CMcmcModel &model, const matrix &x) {
 void OnStart() {
     probe_limit_cpu(Longest);
     LoadData();
+    StartUp(MCMC_ISA_BEST);
     matrix x;
     if (Columns > 0)
         DesignMatrix(x);
@@ -98,7 +99,9 @@ void OnStart() {
         Step("iterations", fit.Run(model), fit);
         return;
     }
-    if (!Step("fit", fit.Run(model) && fit.Converged(), fit))
+    bool converged = Step("fit", fit.Run(model) && fit.Converged(), fit);
+    PrintFormat("draws 0 %.0f ", 8.0 * fit.ChainCount() * fit.DrawCount() * fit.ColumnCount());
+    if (!converged)
         return;
     McmcEstimates estimates;
     if (Is("linear") || Is("logistic"))
