@@ -52,6 +52,10 @@ typedef struct {
     /* Fills a patch with log likelihoods, constants included. */
     void (*pointwise)(const Target *target, const Posterior *posterior, const Patch *patch);
 
+    /* For a model whose observations are of a few kinds: the first of this one's kind. Their log
+     * likelihoods differ by *shift under every draw. */
+    int (*pattern)(const Target *target, int observation, double *shift);
+
     /* Frees what is outside the arena. */
     void (*destroy)(Target *target);
 } TargetOps;

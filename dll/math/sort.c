@@ -1,5 +1,6 @@
 /* A radix sort on a short key that is spread about evenly over the values, then a repair of the few
- * runs that the key cannot tell apart. An item holds its key above its index. */
+ * runs that the key cannot tell apart. An item holds its key above its index. Values too many for
+ * the cache are first dealt into buckets that fit it. */
 #include "math/sort.h"
 
 #include <emmintrin.h>
@@ -12,17 +13,29 @@ enum {
     MAX_DIGIT_BITS = 11,
     SPARE_KEY_BITS = 7, /* beyond the count's own bits, so that keys seldom collide */
     SHORT_RUN = 32,
-    SAMPLE = 7
+    SAMPLE = 7,
+    MOST_IN_BUCKET = 1 << 18,
+    BUCKET_BITS = 12 /* of the mean size of a bucket */
 };
 
 /* Items and sorted values take turns in one buffer. */
 typedef uint64_t Item __attribute__((may_alias));
+typedef uint32_t HalfItem __attribute__((may_alias));
 
-Sorter sorter_create(Arena *arena, int capacity) {
-    Sorter sorter;
+static Sorter create_plain(Arena *arena, int capacity) {
+    Sorter sorter = {0};
     sorter.sorted = arena_scratch(arena, (size_t)capacity + MAX_LANES, sizeof(double));
     sorter.origins = arena_scratch(arena, (size_t)capacity + 1, sizeof(uint64_t));
     sorter.counts = arena_scratch(arena, 2 << MAX_DIGIT_BITS, sizeof(uint32_t));
+    return sorter;
+}
+
+Sorter sorter_create(Arena *arena, int capacity) {
+    Sorter sorter = create_plain(arena, capacity);
+    if (capacity > MOST_IN_BUCKET)
+        sorter.of_bucket = arena_alloc(arena, 1, sizeof(Sorter));
+    if (sorter.of_bucket)
+        *sorter.of_bucket = create_plain(arena, MOST_IN_BUCKET);
     return sorter;
 }
 
@@ -112,8 +125,9 @@ static void sort_exactly(const double *values, Item *items, Item *spare, int cou
     }
 }
 
-static void sort_by_short_key(Sorter *sorter, const double *values, int count) {
-    Item *items = sorter->origins, sample[SAMPLE];
+/* With keys of up to so many bits. */
+static void make_items(const double *values, int count, int key_bits, Item *items) {
+    Item sample[SAMPLE];
     for (int i = 0; i < SAMPLE; i++)
         sample[i] = (Item)count * (2 * i + 1) / SAMPLE / 2;
     insertion_sort(values, sample, SAMPLE);
@@ -124,16 +138,21 @@ static void sort_by_short_key(Sorter *sorter, const double *values, int count) {
     spread = fabs(spread);
 
     Keys ends = squash(range_of(values, count) - centre, spread);
-    int wanted = bit_length(count) + SPARE_KEY_BITS;
-    int rounds = wanted > 2 * MAX_DIGIT_BITS + 3 ? 2 : 1;
-    int bits = (int)fmin(ceil(wanted / (2. * rounds)), rounds == 1 ? MAX_DIGIT_BITS : 8);
-    int excess = bit_length(ends[1] - ends[0]) - 2 * rounds * bits, shift = excess > 0 ? excess : 0;
+    int excess = bit_length(ends[1] - ends[0]) - key_bits, shift = excess > 0 ? excess : 0;
     Keys indices = {0, 1};
     for (int i = 0; i < count; i += 2, indices += 2) {
         Pair x = {values[i], values[i + 1 < count ? i + 1 : i]};
         Keys pair = (squash(x - centre, spread) - ends[0]) >> shift << 32 | indices;
         memcpy(items + i, &pair, sizeof pair);
     }
+}
+
+static void sort_by_short_key(Sorter *sorter, const double *values, int count) {
+    Item *items = sorter->origins;
+    int wanted = bit_length(count) + SPARE_KEY_BITS;
+    int rounds = wanted > 2 * MAX_DIGIT_BITS + 3 ? 2 : 1;
+    int bits = (int)fmin(ceil(wanted / (2. * rounds)), rounds == 1 ? MAX_DIGIT_BITS : 8);
+    make_items(values, count, 2 * rounds * bits, items);
     for (int round = 0; round < rounds; round++)
         sort_two_digits(items, (Item *)sorter->sorted, count, 32 + 2 * bits * round, bits,
                         sorter->counts);
@@ -158,7 +177,7 @@ static int repair_run(Sorter *sorter, const double *values, int count, int insid
     return end - 1;
 }
 
-void sort_values(Sorter *sorter, const double *values, int count) {
+static void sort_at_once(Sorter *sorter, const double *values, int count) {
     sort_by_short_key(sorter, values, count);
     double *sorted = sorter->sorted, before = -INFINITY;
     const Item *items = sorter->origins;
@@ -170,6 +189,49 @@ void sort_values(Sorter *sorter, const double *values, int count) {
         }
         before = value;
     }
+}
+
+/* Leaves each bucket's values in `sorted`, and its end in `counts`. False if one is too large. */
+static bool deal(Sorter *sorter, const double *values, int count, int bits) {
+    uint32_t *places = sorter->counts;
+    HalfItem *halves = (HalfItem *)sorter->origins;
+    make_items(values, count, bits, sorter->origins);
+    memset(places, 0, sizeof *places << bits);
+    for (size_t i = 0; i < (size_t)count; i++)
+        places[halves[2 * i + 1]]++;
+    for (uint32_t bucket = 0, below = 0; bucket < 1U << bits; bucket++) {
+        if (places[bucket] > MOST_IN_BUCKET)
+            return false;
+        below += places[bucket];
+        places[bucket] = below - places[bucket];
+    }
+    for (size_t i = 0; i < (size_t)count; i++) {
+        size_t place = places[halves[2 * i + 1]]++;
+        sorter->sorted[place] = values[i];
+        halves[2 * place] = (uint32_t)i;
+    }
+    return true;
+}
+
+static void sort_bucket(Sorter *inner, double *values, Item *items, int count) {
+    sort_at_once(inner, values, count);
+    for (int i = 0; i < count; i++)
+        inner->origins[i] = items[origin_index(inner->origins[i])];
+    memcpy(values, inner->sorted, count * sizeof *values);
+    memcpy(items, inner->origins, count * sizeof *items);
+}
+
+void sort_values(Sorter *sorter, const double *values, int count) {
+    int bits = bit_length(count) - BUCKET_BITS;
+    bits = bits < MAX_DIGIT_BITS ? bits : MAX_DIGIT_BITS;
+    if (count <= MOST_IN_BUCKET || !deal(sorter, values, count, bits)) {
+        sort_at_once(sorter, values, count);
+        return;
+    }
+    for (uint32_t bucket = 0, first = 0; bucket < 1U << bits; first = sorter->counts[bucket++])
+        if (sorter->counts[bucket] > first)
+            sort_bucket(sorter->of_bucket, sorter->sorted + first, sorter->origins + first,
+                        (int)(sorter->counts[bucket] - first));
 }
 
 double sorted_quantile(const double *sorted, int count, double probability) {

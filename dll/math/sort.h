@@ -7,10 +7,11 @@
 #include "base/memory.h"
 
 /* Working memory, and the result of the latest sort. */
-typedef struct {
+typedef struct Sorter {
     double *sorted;    /* with MAX_LANES to spare */
     uint64_t *origins; /* the low half of each is where that sorted value came from */
     uint32_t *counts;
+    struct Sorter *of_bucket; /* NULL for a small capacity */
 } Sorter;
 
 /* For up to `capacity` values. The caller checks arena->failed. */

@@ -50,6 +50,10 @@ static bool is_series(const ScoreJob *self) {
     return self->target && self->target->pointwise_state > 0;
 }
 
+static bool has_patterns(const ScoreJob *self) {
+    return self->target && self->target->ops->pattern;
+}
+
 static void fill_strip(const ScoreJob *self, int first, int first_draw, int end_draw,
                        double *strip) {
     if (!self->target) {
@@ -76,6 +80,28 @@ static void fill_share_of_draws(void *context, int index) {
                    least_of((index + 1) * share, self->draws), held_row(self, first));
 }
 
+static void score_row(const ScoreJob *self, Desk *desk, int row, const double *values) {
+    if (!score_observation(desk->scorer, values, self->job.table + (size_t)row * SCORE_COLUMNS))
+        desk->unusable = least_of(desk->unusable, row);
+}
+
+/* A shift of the log likelihood moves both elpds by as much, and nothing else. */
+static void score_by_patterns(const ScoreJob *self) {
+    for (int row = self->from; row < self->to; row++) {
+        double shift = 0, *scores = self->job.table + (size_t)row * SCORE_COLUMNS;
+        int pattern = self->target->ops->pattern(self->target, row, &shift);
+        if (pattern == row || !isfinite(shift)) {
+            fill_strip(self, row, 0, self->draws, self->desks->strip);
+            score_row(self, self->desks, row, self->desks->strip);
+            continue;
+        }
+        memcpy(scores, self->job.table + (size_t)pattern * SCORE_COLUMNS,
+               SCORE_COLUMNS * sizeof *scores);
+        scores[SCORE_ELPD] += shift;
+        scores[SCORE_WAIC_ELPD] += shift;
+    }
+}
+
 static void score_strips(void *context, int index) {
     ScoreJob *self = context;
     Desk *desk = self->desks + index;
@@ -85,9 +111,7 @@ static void score_strips(void *context, int index) {
             fill_strip(self, first, 0, self->draws, desk->strip);
         int end = least_of(first + self->strip_rows, self->to);
         for (int row = first; row < end; row++, values += self->draws)
-            if (!score_observation(desk->scorer, values,
-                                   self->job.table + (size_t)row * SCORE_COLUMNS))
-                desk->unusable = least_of(desk->unusable, row);
+            score_row(self, desk, row, values);
     }
 }
 
@@ -97,7 +121,10 @@ static bool score_round(ScoreJob *self, Error *error) {
         least_of(self->from + self->round_rows, self->target ? self->job.rows : self->block_end);
     if (is_series(self))
         workers_share(fill_share_of_draws, self, self->desk_count, self->desk_count);
-    workers_share(score_strips, self, self->desk_count, self->desk_count);
+    if (has_patterns(self))
+        score_by_patterns(self);
+    else
+        workers_share(score_strips, self, self->desk_count, self->desk_count);
     int unusable = self->job.rows;
     for (int i = 0; i < self->desk_count; i++)
         unusable = least_of(unusable, self->desks[i].unusable);
@@ -127,6 +154,12 @@ static const JobOps score_ops = {.step = step_score};
 static void plan_rounds(ScoreJob *self) {
     const int rows = self->job.rows;
     const Target *target = self->target;
+    if (has_patterns(self)) {
+        self->row_cost = 100;
+        self->strip_rows = self->desk_count = 1;
+        self->round_rows = (int)(STEP_WORK / 2 / self->row_cost);
+        return;
+    }
     double cell_cost = 2 + (target ? 0.05 * target->dim + 2 * target->pointwise_state : 0);
     self->row_cost = 1500 + cell_cost * self->draws;
     int cells = target && target->dim > WIDE ? 2 * STRIP_CELLS : STRIP_CELLS;

@@ -1,5 +1,7 @@
 /* The model of trade results: exact answers, false edges and power, sizing and drawdowns. */
+#include "api/boundary.h"
 #include "math/special.h"
+#include "stats/psis.h"
 #include "support/calibration.h"
 #include "support/markets.h"
 
@@ -301,6 +303,30 @@ TEST(the_score_is_near_that_of_the_true_density) {
     assert_ok(mcmc_free(fit));
 }
 
+TEST(scoring_trades_by_pattern_gives_each_its_own_score) {
+    const double y[] = {-0.01, -0.03, 0.02, 0, 0.05, -0.002, 0.001, 0.02};
+    int64_t fit = fit_trades(y, COUNT(y), 0, 100, 1), job = 0;
+    assert_ok(mcmc_score(fit, &job));
+    Table table = job_result(job);
+    CALL(call);
+    const Posterior *posterior = call_posterior(&call, fit);
+    Arena arena = {0};
+    Scorer *scorer = scorer_create(&arena, posterior->chains, posterior->draws, false, isa_best());
+    double *values = arena_doubles(&arena, posterior_size(posterior) + MAX_LANES),
+           scores[SCORE_COLUMNS];
+    for (int row = 0; row < COUNT(y); row++) {
+        const Patch patch = {row, 1, 0, posterior_size(posterior), NULL, values};
+        posterior->target->ops->pointwise(posterior->target, posterior, &patch);
+        assert_true(score_observation(scorer, values, scores));
+        for (int j = 0; j < SCORE_COLUMNS; j++)
+            assert_near(table.values[row * SCORE_COLUMNS + j], scores[j], 1e-9);
+    }
+    call_end(&call, true);
+    arena_free(&arena);
+    free(table.values);
+    assert_ok(mcmc_free(fit));
+}
+
 TEST(bad_trades_and_requests_are_refused) {
     double y[300] = {0};
     int64_t model = new_model(MCMC_MODEL_TRADES), fit = new_fit(1), job = 0;
@@ -343,6 +369,7 @@ int main(void) {
         cmocka_unit_test(the_win_rate_is_calibrated_under_the_callers_prior),
         cmocka_unit_test(units_change_nothing_but_the_units),
         cmocka_unit_test(the_score_is_near_that_of_the_true_density),
+        cmocka_unit_test(scoring_trades_by_pattern_gives_each_its_own_score),
         cmocka_unit_test(bad_trades_and_requests_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,14 +52,6 @@ SIMD_INLINE Vec log_density_of(const Noise *noise, Vec f, int k) {
 
 #define EACH_VECTOR(k) _Pragma("GCC unroll 8") for (int k = 0; (k) < BATCH; (k) += LANES)
 
-void SIMD_NAME(spread_rows)(const double *batch, int rows, double *to, size_t stride) {
-    for (int i = 0; i < rows; i++, batch += BATCH, to += stride) {
-        EACH_VECTOR(k) {
-            vec_store(to + k, vec_load(batch + k));
-        }
-    }
-}
-
 static void linear_rows(const Noise *noise, const double *y, int rows, const double *eta,
                         double *to, size_t stride) {
     for (int i = 0; i < rows; i++, eta += BATCH, to += stride) {
@@ -103,7 +95,7 @@ void SIMD_NAME(regression_pointwise)(const Posterior *posterior, const Patch *pa
     const Regression *model = (const Regression *)posterior->target;
     const enum mcmc_model_kind kind = model->target.kind;
     const int draws = posterior_size(posterior);
-    Tile tile;
+    Tile tile = {0}; /* a short batch leaves lanes unfilled */
     Noise noises[2];
     for (int draw = 0; draw < draws; draw += BATCH) {
         tile_choose(&tile, draw, draws, NULL);

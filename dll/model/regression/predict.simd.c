@@ -97,26 +97,28 @@ SIMD_INLINE Vec student_from_normals(Vec first, Vec second, Vec nu) {
 void SIMD_NAME(tile_simulate)(Tile *tile, const Posterior *posterior, int rows, WideRng *rng) {
     const Regression *model = (const Regression *)posterior->target;
     enum mcmc_model_kind kind = model->target.kind;
-    int cells = rows * BATCH;
+    const int width = (tile->draws + LANES - 1) / LANES * LANES, group = 2 * MAX_LANES;
+    const int cells = (rows * width + group - 1) / group * group;
     double sigma[BATCH], nu[BATCH], noise[2 * TILE_ROWS * BATCH];
     if (kind == MCMC_MODEL_LOGISTIC) {
         SIMD_NAME(fill_uniform)(rng, noise, cells);
-        for (int at = 0; at < cells; at += LANES) {
-            Mask won = vec_load(noise + at) < vec_inv_logit(vec_load(tile->eta + at));
-            vec_store(tile->eta + at, vec_select(won, vec_of(1), vec_of(0)));
-        }
-        return;
+    } else {
+        tile_sigma(tile, posterior, sigma);
+        SIMD_NAME(fill_normal)(rng, noise, cells);
     }
-    tile_sigma(tile, posterior, sigma);
-    SIMD_NAME(fill_normal)(rng, noise, cells);
     if (kind == MCMC_MODEL_STUDENT) {
         tile_column(tile, posterior, model->columns + 1, nu);
         SIMD_NAME(fill_normal)(rng, noise + cells, cells);
     }
-    for (int at = 0; at < cells; at += LANES) {
-        Vec z = vec_load(noise + at);
-        if (kind == MCMC_MODEL_STUDENT)
-            z = student_from_normals(z, vec_load(noise + cells + at), vec_load(nu + at % BATCH));
-        vec_store(tile->eta + at, vec_load(tile->eta + at) + z * vec_load(sigma + at % BATCH));
+    const double *next = noise;
+    for (double *row = tile->eta; rows > 0; rows--, row += BATCH) {
+        for (int k = 0; k < width; k += LANES, next += LANES) {
+            Vec eta = vec_load(row + k), z = vec_load(next);
+            if (kind == MCMC_MODEL_STUDENT)
+                z = student_from_normals(z, vec_load(next + cells), vec_load(nu + k));
+            vec_store(row + k, kind == MCMC_MODEL_LOGISTIC
+                                   ? vec_select(z < vec_inv_logit(eta), vec_of(1), vec_of(0))
+                                   : eta + z * vec_load(sigma + k));
+        }
     }
 }

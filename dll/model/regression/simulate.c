@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/workers.h"
+#include "math/transpose.h"
 #include "model/regression/predict.h"
 
 enum { STRIP_ROWS = MCMC_BLOCK_ROWS }; /* of x, in one task */
@@ -36,10 +37,8 @@ static void simulate_strip(void *context, int index) {
         tile_fill(&tile, job->posterior, self->base.x + (size_t)first * self->base.model->columns,
                   rows);
         SIMD_PICK(self->base.model->target.isa, tile_simulate)(&tile, job->posterior, rows, &noise);
-        for (int k = 0; k < tile.draws; k++)
-            for (int i = 0; i < rows; i++)
-                job->table[((size_t)batch * BATCH + k) * job->columns + first + i] =
-                    tile.eta[i * BATCH + k];
+        transpose(tile.eta, BATCH, rows, tile.draws,
+                  job->table + (size_t)batch * BATCH * job->columns + first, job->columns);
     }
 }
 

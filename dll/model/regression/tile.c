@@ -42,17 +42,16 @@ void tile_fill(Tile *tile, const Posterior *posterior, const double *x, int rows
             tile_column(tile, posterior, first + j, weights + (size_t)j * BATCH);
         Glm glm = {x + first, NULL, rows, count, columns};
         SIMD_PICK(posterior->target->isa, glm_product)
-        (&glm, NULL, weights, BATCH, first == 0 ? tile->eta : more);
-        for (int i = 0; first > 0 && i < rows; i++)
-            for (int k = 0; k < BATCH; k++)
-                tile->eta[i * BATCH + k] += more[i * BATCH + k];
+        (&glm, NULL, weights, tile->draws, first == 0 ? tile->eta : more);
+        if (first > 0)
+            SIMD_PICK(posterior->target->isa, tile_add_rows)(more, rows, tile->draws, tile->eta);
     }
 }
 
 void tile_copy_out(const Tile *tile, const Posterior *posterior, int rows, double *to) {
     size_t stride = posterior_size(posterior);
     if (tile->draws == BATCH)
-        SIMD_PICK(posterior->target->isa, spread_rows)(tile->eta, rows, to, stride);
+        SIMD_PICK(posterior->target->isa, tile_spread_rows)(tile->eta, rows, to, stride);
     else
         for (size_t i = 0; i < (size_t)rows; i++)
             memcpy(to + i * stride, tile->eta + i * BATCH, tile->draws * sizeof(double));

@@ -28,7 +28,10 @@ void tile_fill(Tile *tile, const Posterior *posterior, const double *x, int rows
 /* Writes the rows of `eta`, a row of all the posterior's draws apart. */
 void tile_copy_out(const Tile *tile, const Posterior *posterior, int rows, double *to);
 
+/* Adds the first `count` numbers of each row of a batch, in whole vectors. */
+SIMD_DECLARE(void, tile_add_rows, (const double *batch, int rows, int count, double *sums));
+
 /* Copies `rows` rows of a batch, `stride` numbers apart. */
-SIMD_DECLARE(void, spread_rows, (const double *batch, int rows, double *to, size_t stride));
+SIMD_DECLARE(void, tile_spread_rows, (const double *batch, int rows, double *to, size_t stride));
 
 #endif

@@ -59,25 +59,34 @@ static double log_size_density(const TradesTarget *trades, double result) {
     return log((others / width + unseen) / side->trades);
 }
 
-/* The first win and the first loss of a call take the logs; later trades differ by a constant. */
 static void pointwise(const Target *target, const Posterior *posterior, const Patch *patch) {
     const TradesTarget *trades = (const TradesTarget *)target;
-    const double *rate = posterior_column(posterior, TRADES_WIN_RATE), *known[SIDES] = {0};
-    double known_density[SIDES] = {0};
-    int draws = posterior_size(posterior);
+    const double *rate = posterior_column(posterior, TRADES_WIN_RATE);
     double *results = patch->results;
-    for (int i = 0; i < patch->count; i++, results += draws) {
-        double result = trades->data->y[patch->first + i],
-               density = log_size_density(trades, result);
-        int side = result > 0;
-        if (known[side]) {
-            SIMD_PICK(target->isa, trades_shift)
-            (known[side], draws, density - known_density[side], results);
+    for (int row = patch->first; row < patch->first + patch->count; row++) {
+        double result = trades->data->y[row], density = log_size_density(trades, result);
+        for (int draw = 0; draw < posterior_size(posterior); draw++)
+            *results++ = density + log(result > 0 ? rate[draw] : 1 - rate[draw]);
+    }
+}
+
+static int pattern(const Target *target, int row, double *shift) {
+    const TradesTarget *trades = (const TradesTarget *)target;
+    double result = trades->data->y[row];
+    const Side *side = trades->sides + (result > 0);
+    *shift = log_size_density(trades, result) - side->first_density;
+    return side->first;
+}
+
+static void find_patterns(TradesTarget *trades) {
+    const double *y = trades->data->y;
+    for (int won = 0; won < SIDES; won++) {
+        Side *side = trades->sides + won;
+        if (side->trades == 0)
             continue;
-        }
-        SIMD_PICK(target->isa, trades_log_chances)(rate, draws, side == WINS, density, results);
-        known[side] = results;
-        known_density[side] = density;
+        while ((y[side->first] > 0) != won)
+            side->first++;
+        side->first_density = log_size_density(trades, y[side->first]);
     }
 }
 
@@ -161,6 +170,7 @@ static bool set_up(TradesTarget *trades, const Spec *spec, Error *error) {
     tally_trades(trades);
     if (!choose_unseen(trades, spec->options[MCMC_OPTION_WORST_LOSS], error))
         return false;
+    find_patterns(trades);
     target->cost = 100;
     for (Side *side = trades->sides; side < trades->sides + SIDES; side++) {
         list_atoms(side);
@@ -188,6 +198,7 @@ static Target *make_target(const Spec *spec, Isa isa, Error *error) {
                                   .columns = columns,
                                   .coordinates = coordinates,
                                   .pointwise = pointwise,
+                                  .pattern = pattern,
                                   .destroy = destroy};
     TradesTarget *trades = (TradesTarget *)target_create(&ops, sizeof *trades, 1, isa, error);
     if (!trades)

@@ -21,7 +21,9 @@ typedef struct {
 } Atoms;
 
 typedef struct {
-    int trades; /* that were seen */
+    int trades;           /* that were seen */
+    int first;            /* the row of the first of them, if any */
+    double first_density; /* the log density of its size */
     double least, most, total, unseen;
     SizeTally tally;
     Atoms singles, heaps; /* of one trade each, and of many; they include the unseen one */
@@ -46,11 +48,5 @@ SIMD_DECLARE(SizeMoments, trades_draw_sizes, (const Side *side, WideRng *rng, do
 Job *edge_job(Posterior *posterior, Error *error);
 Job *drawdown_job(Posterior *posterior, int trades, double size, const double *probabilities,
                   int count, Error *error);
-
-/* These write whole vectors: `shift` plus the log chance of a win or a loss, and plus each value.
- */
-SIMD_DECLARE(void, trades_log_chances,
-             (const double *rates, int count, bool won, double shift, double *results));
-SIMD_DECLARE(void, trades_shift, (const double *values, int count, double shift, double *results));
 
 #endif

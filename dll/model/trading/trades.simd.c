@@ -34,16 +34,3 @@ SizeMoments SIMD_NAME(trades_draw_sizes)(const Side *side, WideRng *rng, double 
     double weight = vec_sum(sums.weight), mean = vec_sum(sums.size) / weight;
     return (SizeMoments){mean, fmax(0, vec_sum(sums.square) / weight - mean * mean)};
 }
-
-void SIMD_NAME(trades_log_chances)(const double *rates, int count, bool won, double shift,
-                                   double *results) {
-    for (int i = 0; i < count; i += LANES) {
-        Vec rate = vec_load(rates + i);
-        vec_store(results + i, shift + vec_log(won ? rate : 1 - rate));
-    }
-}
-
-void SIMD_NAME(trades_shift)(const double *values, int count, double shift, double *results) {
-    for (int i = 0; i < count; i += LANES)
-        vec_store(results + i, vec_load(values + i) + shift);
-}

@@ -5,7 +5,7 @@
 #include "Imports.mqh"
 
 // Large matrices go to the DLL in blocks of about so many numbers, so that none is copied whole.
-#define MCMC_BLOCK_CELLS 262144
+#define MCMC_BLOCK_CELLS 49152
 
 double McmcNaN() {
     return MathSqrt(-1.0);
