@@ -146,7 +146,7 @@ double mean_error(const Mean *mean) {
     return sqrt(mean->squares - mean->sum * mean_value(mean)) / mean->count;
 }
 
-double variance_of(const double *y, int count) {
+double plain_variance(const double *y, int count) {
     double mean = 0, variance = 0;
     for (int t = 0; t < count; t++)
         mean += y[t] / count;

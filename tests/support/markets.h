@@ -45,7 +45,7 @@ void mean_add(Mean *mean, double value);
 double mean_value(const Mean *mean);
 double mean_error(const Mean *mean);
 
-double variance_of(const double *y, int count);
+double plain_variance(const double *y, int count);
 
 void set_series(int64_t model, const double *y, int count);
 int64_t market_model(Market market, const double *y, int count);

@@ -234,7 +234,7 @@ TEST(what_cannot_be_returns_is_refused_at_once) {
 }
 
 static void check_no_collapse(Market market, const double *y, int count) {
-    double sd = sqrt(variance_of(y, count));
+    double sd = sqrt(plain_variance(y, count));
     int64_t model = market_model(market, y, count), fit = fit_model(model, 1);
     assert_converged(fit);
     assert_int_equal(fit_info(fit, MCMC_INFO_DATA_ROWS), count);
@@ -250,7 +250,7 @@ TEST(a_third_of_returns_exactly_zero_collapses_nothing) {
     int bars = test_is_quick() ? 300 : 2000;
     for (int m = 0; m < COUNT(DEFAULTS); m++) {
         double *y = market_returns(*DEFAULTS[m], 6, bars), ticks = 110000;
-        double sd = sqrt(variance_of(y, bars));
+        double sd = sqrt(plain_variance(y, bars));
         int zeros = 0;
         for (int t = 0; t < bars; t++) {
             double before = round(ticks);

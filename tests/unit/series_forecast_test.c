@@ -20,7 +20,7 @@ static const double *draw_of(const Fitted *fitted, int draw) {
 
 static Belief first_belief(const Fitted *fitted, int draw) {
     return market_start(fitted->market, draw_of(fitted, draw),
-                        variance_of(fitted->y, fitted->bars));
+                        plain_variance(fitted->y, fitted->bars));
 }
 
 static int64_t fit_of_length(int64_t model, int seed, int chains, int draws) {
@@ -117,7 +117,7 @@ TEST(a_long_series_is_forecast_exactly_from_its_last_bars) {
         means[i] = draw_of(&garch, i)[0];
         calm += regimes.beliefs[i].chance[0] / SIZE;
     }
-    assert_near(volatility.values[0], sqrt(variance + variance_of(means, SIZE)), 1e-8);
+    assert_near(volatility.values[0], sqrt(variance + plain_variance(means, SIZE)), 1e-8);
     assert_near(next.values[2], calm, 1e-8);
     free(volatility.values);
     free(next.values);
@@ -240,7 +240,7 @@ TEST(monte_carlo_errors_match_the_scatter_between_seeds) {
         double claimed = 0;
         for (int seed = 0; seed < SEEDS; seed++)
             claimed += values[i + 1][seed] * values[i + 1][seed] / SEEDS;
-        assert_near(log(variance_of(values[i], SEEDS) / claimed), 0, 4.5 * sqrt(2.0 / SEEDS));
+        assert_near(log(plain_variance(values[i], SEEDS) / claimed), 0, 4.5 * sqrt(2.0 / SEEDS));
     }
     assert_ok(mcmc_free(model));
     free(y);

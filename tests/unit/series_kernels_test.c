@@ -74,7 +74,7 @@ static void check_likelihoods(const Bench *bench, double per_zero) {
     series->kernels->observe(series, bench->values, 0, BARS, slow, densities, BATCH);
     for (int k = 0; k < BATCH; k++) {
         take_point(bench->values, k, p);
-        Belief belief = market_start(bench->market, p, variance_of(bench->y, BARS));
+        Belief belief = market_start(bench->market, p, plain_variance(bench->y, BARS));
         double sum = 0;
         for (int t = 0; t < BARS; t++) {
             double y = bench->y[t], density = densities[t * BATCH + k];

@@ -203,7 +203,7 @@ static Calls call_edges(const Strategy *strategy, int count) {
             mean += y[i] / count;
         calls.model += (edge(fit, POSITIVE) > 0.95) / (double)calls.histories;
         calls.t_test +=
-            (mean > 1.645 * sqrt(variance_of(y, count) / count)) / (double)calls.histories;
+            (mean > 1.645 * sqrt(plain_variance(y, count) / count)) / (double)calls.histories;
         assert_ok(mcmc_free(fit));
     }
     print_message("%s, %d trades: an edge in %.1f%% (t-test %.1f%%)\n", strategy->name, count,
