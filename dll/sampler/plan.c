@@ -1,6 +1,7 @@
 #include "sampler/plan.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "math/constants.h"
 
@@ -35,6 +36,7 @@ static void set_lookahead(Plan *plan, bool mostly_ellipses) {
 void plan_first(Plan *plan, const Mixture *mixture) {
     plan->method = MCMC_METHOD_AUTO;
     plan->moves = 1;
+    plan->wary = plan->funnel = false;
     plan->chances[MOVE_GLOBAL] = 0.94;
     plan->chances[MOVE_AXIS] = plan->chances[MOVE_COORDINATE] = 0.03;
     plan->chances[MOVE_TRAJECTORY] = 0;
@@ -45,6 +47,18 @@ void plan_first(Plan *plan, const Mixture *mixture) {
     plan->global.arc = 2 * PI;
     set_widths(plan, mixture);
     set_leaps(plan, mixture, false);
+}
+
+/* One short window would neither find a funnel that has no bend, nor tune trajectories. */
+void plan_inherit(Plan *plan, const Plan *last) {
+    plan->wary = last->wary;
+    plan->funnel = last->funnel && !plan->bendable;
+    plan->global.arc = last->global.arc;
+    if (!plan_follows_gradient(last))
+        return;
+    memcpy(plan->chances, last->chances, sizeof plan->chances);
+    plan->trajectory.step = last->trajectory.step;
+    plan->trajectory.acceptance = last->trajectory.acceptance;
 }
 
 /* A neck that the bend fits badly is entered seldom, so draws can look well mixed without it. */

@@ -49,6 +49,9 @@ typedef struct {
 /* The plan for a mixture that has not been tried yet. */
 void plan_first(Plan *plan, const Mixture *mixture);
 
+/* Amends that plan with what an earlier run learnt. */
+void plan_inherit(Plan *plan, const Plan *last);
+
 /* Revises the plan after a window. A warm-up plan keeps measuring every kind of move; a final plan
  * drops that expense. An iteration gets at most `most_moves` moves. */
 void plan_revise(Plan *plan, const Mixture *mixture, const Tally *tally, int most_moves,

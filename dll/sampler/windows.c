@@ -112,7 +112,9 @@ static Change refit(Sampler *sampler, double hit_rate, bool mixture_grew) {
     Change change = refit_mixture(mixture, &window, wants_reshape(sampler, hit_rate), stores);
     bool flares = mixture->dim <= BEND_LIMIT ? bend_flare(&mixture->bend) > 2.5
                                              : measure_flare(mixture, &window, stores) > 2;
-    sampler->plan.funnel = flares || (sampler->plan.funnel && sampler->warmup.windows > 4);
+    /* The first windows can see a funnel that is not there. */
+    bool proven = sampler->warmup.windows > 4 || sampler->report.reused_tuning;
+    sampler->plan.funnel = flares || (sampler->plan.funnel && proven);
     if (stores->failed)
         (void)FAIL_MEMORY(&sampler->chains->failure);
     return change;
@@ -229,11 +231,8 @@ bool run_window(Sampler *sampler) {
 void begin_windows(Sampler *sampler) {
     Warmup *warmup = &sampler->warmup;
     plan_first(&sampler->plan, sampler->mixture);
-    bool reused = sampler->report.reused_tuning;
-    sampler->plan.wary = reused && sampler->tuning->plan.wary;
-    sampler->plan.funnel = false;
-    if (reused)
-        sampler->plan.global.arc = sampler->tuning->plan.global.arc;
+    if (sampler->report.reused_tuning)
+        plan_inherit(&sampler->plan, &sampler->tuning->plan);
     memcpy(warmup->first_widths, sampler->plan.widths, sampler->target->dim * sizeof(double));
     fence_begin(&warmup->fence, sampler->mixture);
     fence_raise(&warmup->fence, sampler->mixture, 0, sampler->spans);
