@@ -37,7 +37,7 @@ typedef struct {
 
     /* At one point, not laid out as a batch: the gradient of the log density plus the log of the
      * distance to each finite bound. It only steers moves, so it need not be exact. */
-    void (*gradient)(const Target *target, const double *point, double *gradient);
+    void (*gradient)(const Target *target, void *scratch, const double *point, double *gradient);
 
     /* Fills a batch of the columns that users see. If NULL, they are the coordinates. */
     bool (*columns)(const Target *target, void *scratch, const double *points, int count, Rng *rng,

@@ -119,7 +119,8 @@ static void drive_chain(Driver *driver, int chain, double calls) {
         if (request.kind != REQUEST_IDLE)
             lane->calls += request.count > 1 ? request.count : 1;
         if (request.kind == REQUEST_GRADIENT) {
-            driver->target->ops->gradient(driver->target, request.points, lane->gradient);
+            driver->target->ops->gradient(driver->target, lane->pieces.each[0].scratch,
+                                          request.points, lane->gradient);
             sampler_tell_gradient(driver->sampler, chain, lane->gradient);
         }
         if (request.kind != REQUEST_DENSITY)

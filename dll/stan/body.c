@@ -155,7 +155,7 @@ static void use_at_end(Planner *p, Scalar x) {
 
 static Scalar term_argument(Planner *p, const Node *density, int argument) {
     bool is_scale = argument + 1 == distribution_info(distribution_of(density->detail))->arguments;
-    Scalar variance = is_scale ? variance_of(p, density) : 0;
+    Scalar variance = is_scale ? term_variance(p, density) : 0;
     return is_node(variance) ? variance : density->in[argument];
 }
 
@@ -297,7 +297,7 @@ static void emit_row_term(Planner *p, const Term *term) {
         operands[a] = is_density ? term_argument(p, node, a) : operands[a];
         step.in[a] = row_operand(p, operands[a]);
     }
-    if (is_density && is_node(variance_of(p, node)))
+    if (is_density && is_node(term_variance(p, node)))
         use_variance(p, node, &step);
     add_step(p, step);
     for (int a = 0; a < DIST_MAX_ARGUMENTS; a++)
@@ -372,6 +372,8 @@ static void free_places(Planner *p) {
 static double step_cost(const RowStep *step, bool is_data_step) {
     Density density = density_of(step->detail);
     density.elements = STRIP;
+    if (step->op == OP_ADD_DENSITIES && density_is_logistic(step->detail, step->wide))
+        return 0.6;
     if (step->op == OP_DENSITY || step->op == OP_ADD_DENSITIES)
         return density_cost(&density) / STRIP;
     if (step->op == OP_ADD_VARIANCES)

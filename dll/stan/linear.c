@@ -168,9 +168,7 @@ void linear_survey(Planner *p, Group *group, const Node *row) {
 }
 
 static bool is_logistic(const Group *group) {
-    Density density = density_of(group->first.detail);
-    return density.distribution == DIST_BERNOULLI_LOGIT && group->per_point == 2 &&
-           (density.form == DENSITY_FULL || density.parameters != 0);
+    return density_is_logistic(group->first.detail, group->per_point);
 }
 
 /* Takes a predictor that is just X * w, or that and an intercept, as it stands. */

@@ -96,6 +96,13 @@ static inline Density density_of(int detail) {
                      .elements = 1};
 }
 
+/* Whether it is a whole Bernoulli log mass of data, on log odds that differ between points. */
+static inline bool density_is_logistic(int detail, unsigned per_point) {
+    Density density = density_of(detail);
+    return density.distribution == DIST_BERNOULLI_LOGIT && per_point == 2 &&
+           (density.form == DENSITY_FULL || density.parameters != 0);
+}
+
 /* For OP_VECTOR_DENSITY over `count` operands; returns where its second argument starts. */
 int vector_density(Density *density, int count);
 

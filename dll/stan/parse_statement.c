@@ -235,11 +235,18 @@ static void parse_simple_statement(Parser *p) {
     }
 }
 
-/* As in {a, b} ~ normal(0, 1); */
+/* As in {a, b} ~ normal(0, 1); A block has a semicolon or empty braces, and an array neither. */
 static bool next_is_array_literal(const Parser *p) {
-    int after = skip_brackets(p, 0, "{", "}");
-    return token_is(p, peek(p, after), "~") ||
-           (token_is(p, peek(p, after), "[") && !token_is_among(p, peek(p, after - 2), "; { }"));
+    for (int ahead = 0, depth = 0; peek(p, ahead)->kind != TOKEN_END; ahead++) {
+        const Token *token = peek(p, ahead);
+        if (token_is(p, token, ";") ||
+            (token_is(p, token, "{") && token_is(p, peek(p, ahead + 1), "}")))
+            return false;
+        depth += token_is(p, token, "{") - token_is(p, token, "}");
+        if (depth == 0)
+            return token_is_among(p, peek(p, ahead + 1), "~ [ ^ .^");
+    }
+    return false;
 }
 
 bool parse_statement(Parser *p) { // NOLINT(misc-no-recursion)

@@ -212,7 +212,7 @@ void find_guards(Planner *p);
 void guard_step(Planner *p, Scalar x, RowStep *step);
 
 /* For a term that suits OP_ADD_VARIANCES, the node that takes the place of its scale; else 0. */
-Scalar variance_of(Planner *p, const Node *density);
+Scalar term_variance(Planner *p, const Node *density);
 /* Makes the term's step that, given one with that node for its scale. */
 void use_variance(Planner *p, const Node *density, RowStep *step);
 

@@ -96,6 +96,11 @@ static Goal columns_goal(const StanTarget *stan) {
     return goal;
 }
 
+static void gradient(const Target *target, void *scratch, const double *point, double *result) {
+    const StanTarget *stan = (const StanTarget *)target;
+    SIMD_PICK(target->isa, gradient_run)(&stan->density, &stan->gradient, scratch, point, result);
+}
+
 static void describe(StanTarget *stan) {
     Target *target = &stan->target;
     int registers = stan->density.registers > stan->columns.registers ? stan->density.registers
@@ -103,6 +108,15 @@ static void describe(StanTarget *stan) {
     target->scratch_bytes = (size_t)registers * BATCH * sizeof(double);
     target->cost = stan->density.cost + 2;
     target->lanes = MAX_LANES;
+    /* Differences take a call for each coordinate, and the sampler counts on far less. */
+    if (!gradient_plan(&stan->density, target->dim, &stan->gradient) ||
+        stan->gradient.cost > (target->dim + 1) * target->cost / 2)
+        return;
+    stan->ops = *target->ops;
+    stan->ops.gradient = gradient;
+    target->ops = &stan->ops;
+    if (target->scratch_bytes < stan->gradient.scratch_bytes)
+        target->scratch_bytes = stan->gradient.scratch_bytes;
 }
 
 /* Tries 0 and then, as Stan does, random points within 2 of it. If all fail, the fit will say why.

@@ -95,7 +95,7 @@ static int scale_argument(const Node *density) {
     return distribution_of(density->detail) == DIST_NORMAL ? 2 : 3;
 }
 
-Scalar variance_of(Planner *p, const Node *density) {
+Scalar term_variance(Planner *p, const Node *density) {
     const Graph *g = p->graph;
     Density d = density_of(density->detail);
     int scale = scale_argument(density);

@@ -107,7 +107,7 @@ static void run_loop(const TapeRun *run, const TapeLoop *loop) {
         data_steps_run(run, loop->starts[PHASE_DATA], loop->starts[PHASE_BEFORE], strip);
         for (Phase phase = PHASE_BEFORE; phase < PHASES; phase++)
             SIMD_NAME(row_steps_run)
-            (run, loop->starts[phase], loop->starts[phase + 1], strip, phase == PHASE_RECURSION);
+        (run, loop->starts[phase], loop->starts[phase + 1], strip, phase == PHASE_RECURSION);
     }
 }
 

@@ -3,12 +3,15 @@
 #define STAN_TARGET_H
 
 #include "contract/target.h"
+#include "stan/gradient.h"
 #include "stan/machine.h"
 #include "stan/plan.h"
 
 typedef struct {
     Target target;
+    TargetOps ops; /* with a gradient, if the program turns out to suit one */
     Program *program;
+    GradientPlan gradient;
     Tape density, columns, inverse;
     int first_log_lik; /* its column */
     Machine *machine;  /* once prepared, only the constants that the tapes borrow, if any */

@@ -6,11 +6,12 @@
 #include <string.h>
 
 #include "stan/model.h"
+#include "stan/target.h"
 
-enum { ROWS = 37, POINTS = 9, MAX_CELLS = ROWS * 3 };
+enum { ROWS = 70, POINTS = 9, MAX_CELLS = ROWS * 3 };
 
-/* The names and shapes of tests/stan/data.txt, which the seed programs use. The values cycle
- * through `period` steps from `first`. */
+/* The names of tests/stan/data.txt, which the seed programs use, with rows for two strips. The
+ * values cycle through `period` steps from `first`. */
 static const struct {
     const char *name;
     int rows, columns, period;
@@ -56,6 +57,19 @@ static void set_data(Model *model) {
     }
 }
 
+/* Whether or not it would pay. */
+static void take_gradient(Target *target, const double *points) {
+    const Tape *tape = &((StanTarget *)target)->density;
+    GradientPlan plan;
+    if (!gradient_plan(tape, target->dim, &plan))
+        return;
+    void *scratch = arena_alloc(&target->arena, plan.scratch_bytes, 1);
+    double *gradient = arena_doubles(&target->arena, target->dim);
+    require(!target->arena.failed);
+    SIMD_PICK(target->isa, gradient_run)
+    (tape, &plan, memset(scratch, 0x7F, plan.scratch_bytes), points, gradient);
+}
+
 static void evaluate(Target *target) {
     static const double spreads[POINTS] = {1, 0, 1, 2, 2, 5, 40, 800, 1e300};
     const TargetOps *ops = target->ops;
@@ -74,6 +88,7 @@ static void evaluate(Target *target) {
     ops->log_density(target, scratch, points, POINTS, together);
     ops->log_density(target, scratch, points, 1, alone);
     require(together[0] == alone[0] || (isnan(together[0]) && isnan(alone[0])));
+    take_gradient(target, points);
     if (!isfinite(alone[0]))
         ops->explain(target, scratch, points, &error);
     if (ops->columns(target, scratch, points, POINTS, &rng, values, &error) ||

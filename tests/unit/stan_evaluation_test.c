@@ -2,6 +2,8 @@
  * parameters given as data, which runs plainly: no graph, no selections, no loops. */
 #include "base/text.h"
 #include "math/rng.h"
+#include "stan/model.h"
+#include "stan/target.h"
 #include "support/stan_text.h"
 
 enum { DIM = 5, POINTS = 35, COLUMNS = 4 };
@@ -17,16 +19,19 @@ enum { DIM = 5, POINTS = 35, COLUMNS = 4 };
 typedef struct {
     int64_t varying, plain;
     Rng rng;
+    Model *inner; /* as `varying`, without the exports */
 } Pair;
 
 static void set_both(const Pair *pair, const char *name, const double *values, int rows,
                      int columns) {
     stan_set(pair->varying, name, values, rows, columns);
     stan_set(pair->plain, name, values, rows, columns);
+    assert_true(stan_model_set_data(pair->inner, name, values, rows, columns, &(Error){0}));
 }
 
 static Pair new_pair(int rows) {
-    Pair pair = {new_model(MCMC_MODEL_STAN), new_model(MCMC_MODEL_STAN), rng_start(rows, 0)};
+    Pair pair = {new_model(MCMC_MODEL_STAN), new_model(MCMC_MODEL_STAN), rng_start(rows, 0),
+                 stan_model_create(&(Error){0})};
     double *values = calloc((size_t)rows * COLUMNS, sizeof *values);
     for (int i = 0; i < rows * COLUMNS; i++)
         values[i] = rng_normal(&pair.rng);
@@ -48,13 +53,19 @@ static Pair new_pair(int rows) {
 static void free_pair(const Pair *pair) {
     assert_ok(mcmc_free(pair->varying));
     assert_ok(mcmc_free(pair->plain));
+    pair->inner->ops->destroy(pair->inner);
 }
 
-static void compile(int64_t model, const char *declarations, const char *body) {
+static Text program(const char *declarations, const char *body) {
     Text text = {0};
     text_append(&text,
                 FUNCTIONS DATA "%s model { vector[4] w = p[1:4]; real s = exp(p[5] / 2); %s }",
                 declarations, body);
+    return text;
+}
+
+static void compile(int64_t model, const char *declarations, const char *body) {
+    Text text = program(declarations, body);
     assert_ok(mcmc_stan_compile(model, TEXT_ARGUMENT(text.bytes)));
     text_free(&text);
 }
@@ -150,6 +161,7 @@ static const char *const LIKELIHOODS[] = {
     "for (n in 1:N) target += log(square(y[n] - p[1])) - 2 * log(s + exp(y[n] * p[2]));"};
 
 static const char *const LOOPS[] = {
+    "for (n in 1:N) target += 2 * bernoulli_logit_lpmf(z[n] | p[1] * exp(p[2] * y[n]) * 90);",
     "real h = 1, h2 = s; for (n in 1:N) { real t = 0.5 * h + 0.2 * h2 + s * square(y[n]); h2 = "
     "h; h = t; target += normal_lpdf(y[n] | 0, sqrt(h)); } target += h - h2;",
     "vector[N] e; e[1] = 0; e[2] = p[1]; for (n in 3:N) e[n] = y[n] - 0.3 * tanh(p[1]) * e[n - "
@@ -249,6 +261,61 @@ TEST(awkward_loops_keep_their_value) {
         Pair pair = new_pair(ROWS[r]);
         for (int i = 0; i < COUNT(LOOPS); i++)
             assert_unchanged(&pair, LOOPS[i], test_is_quick() ? 2 : 6);
+        free_pair(&pair);
+    }
+}
+
+static StanTarget *prepared(const Pair *pair, const char *body, Isa isa) {
+    Error error;
+    Text text = program("} parameters { vector[5] p; }", body);
+    assert_true(stan_model_compile(pair->inner, TEXT_ARGUMENT(text.bytes), &error));
+    text_free(&text);
+    Target *target = pair->inner->ops->make_target(pair->inner, isa, &error);
+    assert_non_null(target);
+    for (bool done = false; !done;)
+        assert_true(target->ops->prepare(target, &done, &error));
+    return (StanTarget *)target;
+}
+
+/* Against central differences; false if the program has no gradient, or no density there. */
+static bool check_gradient(Pair *pair, const char *body) {
+    const double nudge = 1e-6;
+    StanTarget *stan = prepared(pair, body, 1 + rng_below(&pair->rng, isa_best()));
+    Target *target = &stan->target;
+    double point[DIM], points[DIM * BATCH], values[BATCH], gradient[DIM], size = 1;
+    for (int j = 0; j < DIM; j++) {
+        point[j] = 0.3 * rng_normal(&pair->rng);
+        for (int k = 0; k < BATCH; k++)
+            points[j * BATCH + k] = point[j] + nudge * ((k == j) - (k == DIM + j));
+    }
+    target->ops->log_density(target, arena_alloc(&target->arena, target->scratch_bytes, 1), points,
+                             2 * DIM, values);
+    GradientPlan plan;
+    bool checked = fabs(values[0]) < 1e6 && gradient_plan(&stan->density, DIM, &plan);
+    if (checked) {
+        void *scratch =
+            memset(arena_alloc(&target->arena, plan.scratch_bytes, 1), 0x7F, plan.scratch_bytes);
+        SIMD_PICK(target->isa, gradient_run)(&stan->density, &plan, scratch, point, gradient);
+        for (int j = 0; j < DIM; j++)
+            size += fabs(values[j] - values[DIM + j]) / (2 * nudge);
+        for (int j = 0; j < DIM; j++)
+            if (!(fabs(gradient[j] - (values[j] - values[DIM + j]) / (2 * nudge)) < 1e-3 * size))
+                fail_msg("slope %d is %g in: %s", j, gradient[j], body);
+    }
+    target_release(target);
+    return checked;
+}
+
+TEST(gradients_match_differences) {
+    static const int ROWS[] = {9, 150};
+    for (int r = 0; r < COUNT(ROWS); r++) {
+        Pair pair = new_pair(ROWS[r]);
+        int checked = 0;
+        for (int i = 0; i < COUNT(LIKELIHOODS); i++)
+            checked += check_gradient(&pair, LIKELIHOODS[i]);
+        for (int i = 0; i < COUNT(LOOPS); i++)
+            checked += check_gradient(&pair, LOOPS[i]);
+        assert_true(checked > 0.7 * (COUNT(LIKELIHOODS) + COUNT(LOOPS)));
         free_pair(&pair);
     }
 }
@@ -415,6 +482,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(likelihoods_keep_their_value_at_any_length),
                                        cmocka_unit_test(awkward_loops_keep_their_value),
                                        cmocka_unit_test(random_loops_keep_their_value),
+                                       cmocka_unit_test(gradients_match_differences),
                                        cmocka_unit_test(preparation_resumes_where_it_paused),
                                        cmocka_unit_test(the_comparison_sees_a_small_slip),
                                        cmocka_unit_test(random_programs_keep_their_value)};

@@ -48,6 +48,14 @@ TEST(what_is_outside_the_subset_is_refused_by_name) {
     assert_all_refused(REFUSALS, COUNT(REFUSALS));
 }
 
+TEST(a_statement_may_begin_with_an_array) {
+    double density;
+    assert_ok(stan_evaluate(MODEL("{x, 1} .^ 2 ~ std_normal(); {{x, 0}, {1, x}}[2] ~ std_normal();"
+                                  "{ } [x] ~ std_normal(); { { } } {x}[1] + 1 ~ std_normal();"),
+                            2, &density));
+    assert_near(density, -0.5 * (17 + 5 + 4 + 9), 1e-12);
+}
+
 TEST(old_syntax_is_shown_the_new) {
     static const Refusal REFUSALS[] = {
         {"data { int N; real y[N]; }", "write: array[N] real y"},
@@ -239,6 +247,7 @@ TEST(damaged_programs_run_or_are_refused_with_a_place) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_outside_the_subset_is_refused_by_name),
+        cmocka_unit_test(a_statement_may_begin_with_an_array),
         cmocka_unit_test(old_syntax_is_shown_the_new),
         cmocka_unit_test(type_errors_are_refused),
         cmocka_unit_test(misplaced_and_malformed_text_is_refused),

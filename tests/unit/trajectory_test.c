@@ -127,7 +127,7 @@ TEST(regressions_give_the_gradient_of_their_density) {
         double point[MOST_DIM] = {0}, gradient[MOST_DIM];
         for (int j = 0; j < target->dim; j++)
             point[j] = j < data.columns ? rng_uniform(&rng) - 0.5 : 2 + rng_uniform(&rng);
-        target->ops->gradient(target, point, gradient);
+        target->ops->gradient(target, NULL, point, gradient);
         for (int j = 0; j < target->dim; j++)
             assert_near(gradient[j], slope_by_differences(target, point, j),
                         1e-4 * (1 + fabs(gradient[j])));

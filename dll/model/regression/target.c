@@ -186,7 +186,8 @@ static void log_density(const Target *target, void *scratch, const double *point
     ((const Regression *)target, scratch, points, count, results);
 }
 
-static void gradient(const Target *target, const double *point, double *slopes) {
+static void gradient(const Target *target, void *scratch, const double *point, double *slopes) {
+    (void)scratch;
     SIMD_PICK(target->isa, regression_gradient)((const Regression *)target, point, slopes);
 }
 

@@ -1,4 +1,6 @@
 /* The steps of loops. */
+#include "math/distribution_simd.h"
+#include "math/short_exp.h"
 #include "stan/operands_simd.h"
 #include "stan/tape.h"
 
@@ -7,15 +9,15 @@ typedef struct {
     const TapeRun *run;
     Strip strip;
     int from, count;
-} Rows;
+} Span;
 
-SIMD_INLINE double *result_row(const Rows *rows, const RowStep *step, int row) {
+SIMD_INLINE double *result_row(const Span *rows, const RowStep *step, int row) {
     return rows->run->registers + step->to.at + (size_t)row * step->to.step;
 }
 
 #define FACTOR(i, x) (wide >> (i)&1 ? vec_load((x) + k) : x##_spread)
 
-SIMD_INLINE void multiply_add(const Rows *rows, const RowStep *step, unsigned wide, int width) {
+SIMD_INLINE void multiply_add(const Span *rows, const RowStep *step, unsigned wide, int width) {
     const double *a = row_values(rows->run, step->in[0], rows->from);
     const double *b = row_values(rows->run, step->in[1], rows->from);
     const double *c = row_values(rows->run, step->in[2], rows->from);
@@ -30,7 +32,7 @@ SIMD_INLINE void multiply_add(const Rows *rows, const RowStep *step, unsigned wi
 }
 
 /* The planner puts a factor that differs between points first, and some operand always does. */
-SIMD_INLINE void run_multiply_add(const Rows *rows, const RowStep *step, int width) {
+SIMD_INLINE void run_multiply_add(const Span *rows, const RowStep *step, int width) {
     switch (step->wide) {
     case 1:
         multiply_add(rows, step, 1, width);
@@ -58,7 +60,7 @@ SIMD_INLINE void copy_lanes(const double *from, bool per_point, int width, doubl
     }
 }
 
-SIMD_INLINE void run_function(const Rows *rows, const RowStep *step, int width) {
+SIMD_INLINE void run_function(const Span *rows, const RowStep *step, int width) {
     const TapeRun *run = rows->run;
     const double *x[3] = {row_values(run, step->in[0], rows->from),
                           row_values(run, step->in[1], rows->from),
@@ -79,7 +81,7 @@ SIMD_INLINE void run_function(const Rows *rows, const RowStep *step, int width) 
     }
 }
 
-SIMD_INLINE void run_gather(const Rows *rows, const RowStep *step, int width) {
+SIMD_INLINE void run_gather(const Span *rows, const RowStep *step, int width) {
     const Operand *operands = rows->run->tape->operands.items + step->first;
     for (int row = rows->from; row < rows->from + rows->count; row++) {
         Operand chosen =
@@ -89,7 +91,7 @@ SIMD_INLINE void run_gather(const Rows *rows, const RowStep *step, int width) {
     }
 }
 
-SIMD_INLINE void run_sum(const Rows *rows, const RowStep *step, int width) {
+SIMD_INLINE void run_sum(const Span *rows, const RowStep *step, int width) {
     const double *values = row_values(rows->run, step->in[0], 0);
     Vec sums[BATCH / LANES] = {0};
     for (int row = 0; row < rows->count; row++, values += step->in[0].step) {
@@ -104,7 +106,7 @@ SIMD_INLINE void run_sum(const Rows *rows, const RowStep *step, int width) {
 }
 
 /* The rows that count are put side by side, so that they share the costly work. */
-static void run_guarded_density(const Rows *rows, const RowStep *step, int width) {
+static void run_guarded_density(const Span *rows, const RowStep *step, int width) {
     const TapeRun *run = rows->run;
     const double *arguments[DIST_MAX_ARGUMENTS];
     int chosen[STRIP], count = 0;
@@ -128,7 +130,25 @@ static void run_guarded_density(const Rows *rows, const RowStep *step, int width
         copy_lanes(room + i * BATCH, true, width, result_row(rows, step, chosen[i]));
 }
 
-static void run_density(const Rows *rows, const RowStep *step, int width) {
+/* As precise as the regression kernel, for a predictor of any form. */
+static void run_logistic(const Span *rows, const RowStep *step, int width) {
+    for (int k = 0; k < width; k += LANES) {
+        const double *y = row_values(rows->run, step->in[0], 0),
+                     *eta = row_values(rows->run, step->in[1], 0) + k;
+        Vec sum = vec_of(0), product = vec_of(1);
+        for (int row = 0; row < rows->count;
+             row++, y += step->in[0].step, eta += step->in[1].step) {
+            Vec margin = bernoulli_logit_margin(vec_of(*y), vec_load(eta));
+            sum += bernoulli_logit_linear(margin);
+            product +=
+                product * vec_exp2_negative(vec_min(vec_abs(margin) * (1 / LN2), vec_of(1000)));
+        }
+        double *checked = rows->run->registers + REGISTER_CHECKED + k;
+        vec_store(checked, vec_load(checked) + step->weight * (sum - vec_log_quick(product)));
+    }
+}
+
+static void run_density(const Span *rows, const RowStep *step, int width) {
     const double *arguments[DIST_MAX_ARGUMENTS];
     double *registers = rows->run->registers;
     Density density = row_density(rows->run, step, rows->from, rows->count, arguments);
@@ -140,19 +160,19 @@ static void run_density(const Rows *rows, const RowStep *step, int width) {
     }
 }
 
-static void run_dot(const Rows *rows, const RowStep *step, int width) {
+static void run_dot(const Span *rows, const RowStep *step, int width) {
     Glm glm = {step->x + step->first + (size_t)rows->strip.first * step->stride, NULL, rows->count,
                step->count, step->stride};
     SIMD_NAME(glm_product)
     (&glm, NULL, row_values(rows->run, step->in[0], 0), width, result_row(rows, step, 0));
 }
 
-static void copy_row(const Rows *rows, const RowStep *step, int row, int width) {
+static void copy_row(const Span *rows, const RowStep *step, int row, int width) {
     copy_lanes(row_values(rows->run, step->in[0], row), is_per_point(step->in[0]), width,
                result_row(rows, step, 0));
 }
 
-static void run_other(const Rows *rows, const RowStep *step, int width) {
+static void run_other(const Span *rows, const RowStep *step, int width) {
     int picked = step->first - rows->strip.first;
     if (step->op == OP_ADD_VARIANCES)
         SIMD_NAME(variances_run)(rows->run, step, rows->count, width);
@@ -160,6 +180,8 @@ static void run_other(const Rows *rows, const RowStep *step, int width) {
         run_dot(rows, step, width);
     else if (step->op == OP_CARRY)
         copy_row(rows, step, rows->count, width);
+    else if (step->op == OP_ADD_DENSITIES && density_is_logistic(step->detail, step->wide))
+        run_logistic(rows, step, width);
     else if (step->op == OP_DENSITY && step->guard)
         run_guarded_density(rows, step, width);
     else if (step->op != OP_PICK)
@@ -168,7 +190,7 @@ static void run_other(const Rows *rows, const RowStep *step, int width) {
         copy_row(rows, step, picked, width);
 }
 
-SIMD_INLINE void run_step(Rows rows, const RowStep *step, int width) {
+SIMD_INLINE void run_step(Span rows, const RowStep *step, int width) {
     if (step->op == OP_FMA) {
         run_multiply_add(&rows, step, width);
     } else if (step->op <= OP_PLAIN || step->op == OP_REQUIRE) {
@@ -178,7 +200,7 @@ SIMD_INLINE void run_step(Rows rows, const RowStep *step, int width) {
     } else if (step->op == OP_ADD_TERM) {
         run_sum(&rows, step, width);
     } else {
-        Rows copy = rows; /* so that the other cases keep theirs in registers */
+        Span copy = rows; /* so that the other cases keep theirs in registers */
         run_other(&copy, step, width);
     }
 }
@@ -190,10 +212,10 @@ SIMD_INLINE void run_rows(const TapeRun *run, int from, int to, Strip strip, boo
     if (recursion && (to - from > 1 || first->op != OP_FMA)) {
         for (int row = 0; row < strip.count; row++)
             for (const RowStep *step = first; step < end; step++)
-                run_step((Rows){run, strip, row, 1}, step, width);
+                run_step((Span){run, strip, row, 1}, step, width);
     } else {
         for (const RowStep *step = first; step < end; step++)
-            run_step((Rows){run, strip, 0, strip.count}, step, width);
+            run_step((Span){run, strip, 0, strip.count}, step, width);
     }
 }
 
