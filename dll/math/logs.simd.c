@@ -6,6 +6,11 @@
 
 enum { PIECE = 128 };
 
+SIMD_INLINE Vec finish_log(const double *ratios, const double *exponents) {
+    Vec s = vec_load(ratios);
+    return s * vec_atanh_factor(s) + vec_load(exponents) * LN2;
+}
+
 /* The divisions and the series have short loops of their own, which keeps more work in flight. */
 SIMD_INLINE void take_piece(double *values, ptrdiff_t count) {
     double ratios[PIECE], exponents[PIECE];
@@ -16,14 +21,16 @@ SIMD_INLINE void take_piece(double *values, ptrdiff_t count) {
         vec_store(ratios + i, (m - 1) / (m + 1));
         vec_store(exponents + i, exponent);
     }
-    if (mask_any(-(Mask)(outside >> 63))) {
+    if (!mask_any(-(Mask)(outside >> 63))) {
         for (ptrdiff_t i = 0; i < count; i += LANES)
-            vec_store(values + i, vec_log(vec_load(values + i)));
+            vec_store(values + i, finish_log(ratios + i, exponents + i));
         return;
     }
+    /* One number's log must not depend on the others, even in its last bit. */
     for (ptrdiff_t i = 0; i < count; i += LANES) {
-        Vec s = vec_load(ratios + i);
-        vec_store(values + i, s * vec_atanh_factor(s) + vec_load(exponents + i) * LN2);
+        Vec x = vec_load(values + i);
+        vec_store(values + i, vec_select((x >= DBL_MIN) & (x <= DBL_MAX),
+                                         finish_log(ratios + i, exponents + i), vec_log(x)));
     }
 }
 

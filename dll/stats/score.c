@@ -3,7 +3,7 @@
  *
  * A series is scored in the same way. Its likelihood is a product of one-step-ahead densities, so
  * leaving out one factor gives that bar's forecast under parameters that were not fitted to it.
- * Its bars must come in order, so threads first share out the draws to fill a round of strips. */
+ * Its bars must come in order, so threads first share out the draws to fill a strip for each. */
 #include "stats/score.h"
 
 #include <math.h>
@@ -16,9 +16,8 @@
 enum {
     STRIP_CELLS = 131072,
     MOST_CELLS = 16 * STRIP_CELLS, /* in all desks' strips, unless there is only one */
-    SERIES_STRIPS = 4,             /* in a round, for each of several threads */
     WIDE = 16, /* with more parameters, reading the draws costs more than a longer strip */
-    MATRIX_STRIP_ROWS = 8
+    SHORT_STRIP = 8
 };
 
 typedef struct {
@@ -164,14 +163,14 @@ static void plan_rounds(ScoreJob *self) {
     self->row_cost = 1500 + cell_cost * self->draws;
     int cells = target && target->dim > WIDE ? 2 * STRIP_CELLS : STRIP_CELLS;
     self->strip_rows = least_of(cells / (self->draws + 300) + 1, rows);
-    if (!target)
-        self->strip_rows = least_of(self->strip_rows, MATRIX_STRIP_ROWS);
+    /* The memory of a long strip would cost a few rows more to touch than it saves. */
+    self->strip_rows = least_of(self->strip_rows, target ? SHORT_STRIP + rows / 16 : SHORT_STRIP);
     int room = (int)fmax(1, (double)MOST_CELLS / self->strip_rows / self->draws);
     int desks = least_of(job_threads(&self->job, rows * self->row_cost),
                          least_of(room, rows / self->strip_rows));
     int strips = desks * (int)ceil(STEP_WORK / 2 / (desks * self->strip_rows * self->row_cost));
     if (is_series(self))
-        strips = desks == 1 ? 1 : least_of(room, SERIES_STRIPS * desks);
+        strips = desks;
     self->desk_count = desks;
     self->round_rows = least_of(strips * self->strip_rows, rows);
 }

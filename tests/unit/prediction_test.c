@@ -174,6 +174,36 @@ TEST(student_tails_are_right_down_to_one_degree_of_freedom) {
         }
 }
 
+TEST(normal_tails_keep_seven_digits) {
+    double centre[MAX_LANES] = {0}, sigma[MAX_LANES] = {1};
+    const Mixture mixture = {1, centre, sigma, NULL};
+    for (Isa isa = MCMC_ISA_SSE2; isa <= isa_best(); isa++) {
+        for (int step = -370; step < 80; step++)
+            assert_near(SIMD_PICK(isa, mixture_below)(&mixture, 1, step / 10.) /
+                            normal_cdf(step / 10.),
+                        1, 1e-7);
+        assert_true(SIMD_PICK(isa, mixture_below)(&mixture, 1, -INFINITY) == 0);
+    }
+}
+
+/* With much data, a small sample of the draws stands for them all. */
+TEST(predictions_from_much_data_are_close_to_sums_over_the_draws) {
+    for (int32_t kind = MCMC_MODEL_LINEAR; kind <= MCMC_MODEL_STUDENT; kind += 2) {
+        Fitted made = fitted(kind, kind == MCMC_MODEL_LINEAR ? 1000 : 3000, 2, 30);
+        int64_t job = 0;
+        assert_ok(mcmc_predict(made.fit, made.fresh.x, 30, 2, 0.9, 0.5, &job));
+        Table table = job_result(job);
+        for (int i = 0; i < 6; i++) {
+            const double *x = cell(&made.fresh, i, 0), *row = table.values + (size_t)i * FIGURES;
+            assert_near(row[ABOVE], chance_above(&made, x, 0.5), 2e-4);
+            assert_near(chance_above(&made, x, row[NEW_LOWER]), 0.95, 2e-4);
+            assert_near(chance_above(&made, x, row[NEW_UPPER]), 0.05, 2e-4);
+        }
+        free(table.values);
+        fitted_free(&made);
+    }
+}
+
 TEST(with_a_known_sigma_a_new_y_is_exactly_normal) {
     double ones[4] = {1, 1, 1, 1}, y[] = {1, 2, 4, 5}, sd = 2 * sqrt(1.25), z = 1.959964;
     int64_t model = regression_model(MCMC_MODEL_LINEAR, &(CaseData){4, 1, ones, y}), job = 0;
@@ -294,6 +324,8 @@ int main(void) {
         cmocka_unit_test(irls_matches_the_log_odds_of_a_two_by_two_table),
         cmocka_unit_test(predictions_match_sums_over_the_draws),
         cmocka_unit_test(student_tails_are_right_down_to_one_degree_of_freedom),
+        cmocka_unit_test(normal_tails_keep_seven_digits),
+        cmocka_unit_test(predictions_from_much_data_are_close_to_sums_over_the_draws),
         cmocka_unit_test(with_a_known_sigma_a_new_y_is_exactly_normal),
         cmocka_unit_test(predictive_draws_follow_the_predictive_distribution_and_repeat),
         cmocka_unit_test(the_values_in_one_simulated_row_share_a_posterior_draw),

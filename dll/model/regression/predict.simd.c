@@ -3,6 +3,10 @@
 #include <stddef.h>
 
 #include "math/distribution_simd.h"
+#include "math/logs.h"
+#include "math/short_exp.h"
+
+#define NORMAL_NU 1e7 /* from here on, Student's t is as good as normal */
 
 Spread SIMD_NAME(spread_of)(const double *values, int count) {
     enum { WAYS = 4 };
@@ -49,16 +53,28 @@ double SIMD_NAME(mean_inv_logit)(const double *values, int count) {
     return vec_sum(sum) / count;
 }
 
-/* The tail of Student's t beyond `size`, through the normal score of Hill (1970). From 3 degrees of
- * freedom up it is within 0.4% of itself out to a tail of 0.001. */
-SIMD_INLINE Vec student_tail_by_score(Vec size, Vec nu) {
-    Vec a = nu - 0.5, b = 48 * a * a, y = a * vec_log1p(size * size / nu);
-    Vec inner = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b);
-    return vec_normal_cdf(-((inner + y + 3) / b + 1) * vec_sqrt(y));
+/* The normal tail beyond `size`, within 1e-7 of itself down to 1e-299. The polynomial is a
+ * least-squares fit at Chebyshev nodes. */
+SIMD_INLINE Vec normal_tail(Vec size) {
+    static const double fit[] = {0.020951785557332108, -0.08616438105792408, 0.1056557386816701,
+                                 -0.04219675770242644, 0.0702146340395585,   0.056503205426888185,
+                                 0.08216502506960016,  0.09339427278962818,  0.09974102893227114,
+                                 0.09973545918737768};
+    Vec z = vec_min(vec_of(37), size), t = 4 / (4 + z);
+    Vec tail = t * vec_polynomial(t, fit, 10) * vec_exp2_negative(z * z * (0.5 / LN2));
+    return (Vec)((Mask)tail & ~(size > 37));
 }
 
-/* The same for few degrees of freedom, by the series of the incomplete beta function from
- * whichever end is nearer. */
+/* The normal score of Hill (1970) for Student's t, given log(1 + t^2 / nu). From 3 degrees of
+ * freedom up its tail is within 0.4% of the true one out to 0.001. */
+SIMD_INLINE Vec student_score(Vec log_base, Vec nu) {
+    Vec a = nu - 0.5, b = 48 * a * a, y = a * log_base, below = 0.8 * y * y + 100 + b;
+    Vec above = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) + (y + 3) * below;
+    return (above / (below * b) + 1) * vec_sqrt(y);
+}
+
+/* Student's tail beyond `size` for few degrees of freedom, by the series of the incomplete beta
+ * function from whichever end is nearer. */
 SIMD_INLINE Vec student_tail_by_series(Vec size, Vec nu) {
     Mask far = size * size > nu;
     Vec x = vec_min(size * size, nu) / (nu + size * size), power = student_t_power(nu);
@@ -71,19 +87,43 @@ SIMD_INLINE Vec student_tail_by_series(Vec size, Vec nu) {
     return vec_select(far, part / nu, 0.5 - part);
 }
 
-SIMD_INLINE Vec vec_student_cdf(Vec t, Vec nu) {
-    Vec size = vec_min(vec_abs(t), vec_of(1e100)), tail = student_tail_by_score(size, nu);
-    if (mask_any(nu < 3))
-        tail = vec_select(nu < 3, student_tail_by_series(size, nu), tail);
-    return vec_select(t < 0, tail, 1 - tail);
+/* Each stage has a short loop of its own, which keeps more work in flight. */
+SIMD_INLINE Vec sum_below(const double *scores, const double *nu, int count) {
+    double tails[BATCH];
+    for (int k = 0; k < count; k += LANES) {
+        Vec size = vec_min(vec_abs(vec_load(scores + k)), vec_of(1e100));
+        vec_store(tails + k,
+                  nu ? 1 + size * size / vec_min(vec_of(NORMAL_NU), vec_load(nu + k)) : size);
+    }
+    if (nu)
+        SIMD_NAME(take_logs)(tails, (count + LANES - 1) / LANES * LANES);
+    for (int k = 0; nu && k < count; k += LANES)
+        vec_store(tails + k,
+                  student_score(vec_load(tails + k), vec_min(vec_of(NORMAL_NU), vec_load(nu + k))));
+    for (int k = 0; k < count; k += LANES)
+        vec_store(tails + k, normal_tail(vec_load(tails + k)));
+    Vec sum = {0};
+    for (int k = 0; k < count; k += LANES) {
+        Vec t = vec_load(scores + k), tail = vec_load(tails + k),
+            dof = nu ? vec_load(nu + k) : vec_of(3);
+        if (mask_any(dof < 3))
+            tail = vec_select(
+                dof < 3, student_tail_by_series(vec_min(vec_abs(t), vec_of(1e100)), dof), tail);
+        sum += first_lanes(vec_select(t < 0, tail, 1 - tail), count - k);
+    }
+    return sum;
 }
 
 double SIMD_NAME(mixture_below)(const Mixture *mixture, double side, double value) {
     Vec sum = {0};
-    for (int k = 0; k < mixture->count; k += LANES) {
-        Vec z = (value - side * vec_load(mixture->centre + k)) / vec_load(mixture->sigma + k);
-        Vec below = mixture->nu ? vec_student_cdf(z, vec_load(mixture->nu + k)) : vec_normal_cdf(z);
-        sum += first_lanes(below, mixture->count - k);
+    for (int first = 0; first < mixture->count; first += BATCH) {
+        const double *centre = mixture->centre + first, *sigma = mixture->sigma + first;
+        int count = mixture->count - first < BATCH ? mixture->count - first : BATCH;
+        double scores[BATCH];
+        for (int k = 0; k < count; k += LANES)
+            vec_store(scores + k, (value - side * vec_load(centre + k)) / vec_load(sigma + k));
+        sum += mixture->nu ? sum_below(scores, mixture->nu + first, count)
+                           : sum_below(scores, NULL, count);
     }
     return vec_sum(sum) / mixture->count;
 }
