@@ -59,7 +59,10 @@ void SIMD_NAME(sweep_block)(const Sweep *sweep, int first, int count, Qr *factor
     size_t columns = data->columns;
     bool shifted = sweep->form == ROWS_SHIFTED;
     double *block = factor->block + (shifted ? BATCH : 0);
+    const char *next_rows = (const char *)(data->x + ((size_t)first + count) * columns);
     for (size_t j = 0; j <= columns; j++) {
+        for (size_t line = 0; line < 4 && first + 3 * BATCH < data->rows; line++)
+            __builtin_prefetch(next_rows + (4 * j + line) * 64, 0, 2);
         const double *column = j < columns ? data->x + j : data->y;
         size_t stride = j < columns ? columns : 1;
         double origin = shifted ? *column : 0;
