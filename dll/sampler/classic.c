@@ -10,6 +10,7 @@ bool classic_sweep(Classic *classic, Walker *walker, Growth growth, const double
     RESUMABLE(classic) {
         line->direction = NULL;
         line->growth = growth;
+        line->lookahead = 0;
         for (line->coordinate = 0; line->coordinate < walker->dim; line->coordinate++) {
             line->width = widths[line->coordinate];
             AWAIT(classic, line_move(line, walker));

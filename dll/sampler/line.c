@@ -4,18 +4,25 @@
 
 enum { LEFT, RIGHT, STEP_LIMIT = 200, DOUBLING_LIMIT = 24 };
 
-static void place(const Line *line, Walker *walker, double offset) {
-    batch_put(walker->probe, 0, walker->point, walker->dim);
+static void place(const Line *line, Walker *walker, int lane, double offset) {
+    double *probe = walker->probe + lane;
+    batch_put(walker->probe, lane, walker->point, walker->dim);
     if (line->direction)
         for (int j = 0; j < walker->dim; j++)
-            walker->probe[(size_t)j * BATCH] += offset * line->direction[j];
+            probe[(size_t)j * BATCH] += offset * line->direction[j];
     else
-        walker->probe[(size_t)line->coordinate * BATCH] += offset;
+        probe[(size_t)line->coordinate * BATCH] += offset;
 }
 
-static void ask_at(const Line *line, Walker *walker, double offset) {
-    place(line, walker, offset);
-    walker_ask(walker, 1);
+/* A point asked for ahead counts as effort only once it is needed. */
+static void ask_ahead(Walker *walker, int count) {
+    walker_ask(walker, count);
+    walker->effort -= count;
+}
+
+static bool is_in_slice(const Line *line, Walker *walker, int lane) {
+    walker->effort++;
+    return walker->values[lane] >= line->level;
 }
 
 static bool reaches_slice(const Line *line, const Interval *interval) {
@@ -27,7 +34,8 @@ static bool learn_ends(const Line *line, Interval *interval, Walker *walker) {
     RESUMABLE(interval) {
         while (!reaches_slice(line, interval) &&
                (isnan(interval->value[LEFT]) || isnan(interval->value[RIGHT]))) {
-            ask_at(line, walker, interval->end[isnan(interval->value[LEFT]) ? LEFT : RIGHT]);
+            place(line, walker, 0, interval->end[isnan(interval->value[LEFT]) ? LEFT : RIGHT]);
+            walker_ask(walker, 1);
             YIELD(interval);
             interval->value[isnan(interval->value[LEFT]) ? LEFT : RIGHT] = walker->values[0];
         }
@@ -44,6 +52,35 @@ static double length(const Interval *interval) {
     return interval->end[RIGHT] - interval->end[LEFT];
 }
 
+static int fewer(int a, int b) {
+    return a < b ? a : b;
+}
+
+static double outwards(const Line *line, int side) {
+    return side == LEFT ? -line->width : line->width;
+}
+
+static void ask_for_ends(Line *line, Walker *walker) {
+    int lanes = 1 + line->lookahead, count = 0;
+    line->asked[LEFT] = fewer(line->steps[LEFT], line->steps[RIGHT] > 0 ? (lanes + 1) / 2 : lanes);
+    line->asked[RIGHT] = fewer(line->steps[RIGHT], lanes - line->asked[LEFT]);
+    line->stage = line->asked[LEFT] > 0 ? MCMC_SLICE_LEFT : MCMC_SLICE_RIGHT;
+    for (int side = LEFT; side <= RIGHT; side++)
+        for (int k = 0; k < line->asked[side]; k++)
+            place(line, walker, count++, line->bracket.end[side] + k * outwards(line, side));
+    ask_ahead(walker, count);
+}
+
+static void read_ends(Line *line, Walker *walker) {
+    for (int side = LEFT; side <= RIGHT; side++)
+        for (int k = 0; k < line->asked[side] && line->steps[side] > 0; k++) {
+            bool inside = is_in_slice(line, walker, side == LEFT ? k : line->asked[LEFT] + k);
+            line->steps[side] = inside ? line->steps[side] - 1 : 0;
+            if (inside)
+                line->bracket.end[side] += outwards(line, side);
+        }
+}
+
 /* Figure 3. The limit on steps is split at random between the sides, which keeps it exact. */
 static bool step_out(Line *line, Walker *walker) {
     Interval *bracket = &line->bracket;
@@ -51,14 +88,9 @@ static bool step_out(Line *line, Walker *walker) {
         line->steps[LEFT] = rng_below(&walker->rng, STEP_LIMIT);
         line->steps[RIGHT] = STEP_LIMIT - 1 - line->steps[LEFT];
         while (line->steps[LEFT] > 0 || line->steps[RIGHT] > 0) {
-            line->stage = line->steps[LEFT] > 0 ? MCMC_SLICE_LEFT : MCMC_SLICE_RIGHT;
-            ask_at(line, walker, bracket->end[line->stage == MCMC_SLICE_LEFT ? LEFT : RIGHT]);
+            ask_for_ends(line, walker);
             YIELD(bracket);
-            int side = line->stage == MCMC_SLICE_LEFT ? LEFT : RIGHT;
-            bool inside = walker->values[0] >= line->level;
-            line->steps[side] = inside ? line->steps[side] - 1 : 0;
-            if (inside)
-                bracket->end[side] += side == LEFT ? -line->width : line->width;
+            read_ends(line, walker);
         }
     }
     return OVER(bracket);
@@ -102,8 +134,29 @@ static bool retrace(Line *line, Walker *walker) {
     return OVER(bracket);
 }
 
+static void shrink(Interval *bracket, double offset) {
+    bracket->end[offset < 0 ? LEFT : RIGHT] = offset;
+}
+
+/* Each candidate is the one that would follow if those before it missed. */
+static void ask_for_candidates(Line *line, Walker *walker) {
+    Interval bracket = line->bracket;
+    for (int k = 0; k <= line->lookahead; k++) {
+        line->offsets[k] = bracket.end[LEFT] + rng_uniform(&walker->rng) * length(&bracket);
+        place(line, walker, k, line->offsets[k]);
+        shrink(&bracket, line->offsets[k]);
+    }
+    ask_ahead(walker, 1 + line->lookahead);
+}
+
+static void read_candidate(Line *line, Walker *walker, int lane) {
+    line->offset = line->offsets[lane];
+    line->value = walker->values[lane];
+    line->acceptable = is_in_slice(line, walker, lane);
+}
+
 static void accept(const Line *line, Walker *walker) {
-    place(line, walker, line->offset);
+    place(line, walker, 0, line->offset);
     walker_accept(walker, walker->probe, 0, line->value);
 }
 
@@ -121,18 +174,18 @@ bool line_move(Line *line, Walker *walker) {
         /* Figure 5. */
         line->stage = MCMC_SLICE_SHRINK;
         for (line->tries = 0; line->tries < SHRINK_LIMIT; line->tries++) {
-            line->offset = bracket->end[LEFT] + rng_uniform(&walker->rng) * length(bracket);
-            ask_at(line, walker, line->offset);
-            YIELD(line);
-            line->value = walker->values[0];
-            line->acceptable = line->value >= line->level;
+            if (line->tries % (1 + line->lookahead) == 0) {
+                ask_for_candidates(line, walker);
+                YIELD(line);
+            }
+            read_candidate(line, walker, line->tries % (1 + line->lookahead));
             if (line->acceptable && line->growth == GROW_DOUBLING)
                 AWAIT(line, retrace(line, walker));
             if (line->acceptable) {
                 accept(line, walker);
                 return OVER(line);
             }
-            bracket->end[line->offset < 0 ? LEFT : RIGHT] = line->offset;
+            shrink(bracket, line->offset);
         }
         walker->futile++;
     }

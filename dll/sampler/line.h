@@ -21,11 +21,13 @@ typedef struct {
     int coordinate;
     double width;
     Growth growth;
+    int lookahead; /* points to ask for before they are needed: under MAX_LANES; 0 for doubling */
     /* Progress: */
     enum mcmc_slice_stage stage;
     double level, offset, value;
     Interval doubled, bracket, retraced;
-    int steps[2], tries;
+    double offsets[MAX_LANES];
+    int steps[2], asked[2], tries;
     bool parted, acceptable;
 } Line;
 

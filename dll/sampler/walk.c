@@ -36,6 +36,7 @@ static void choose_move(Walk *walk, Walker *walker, const Plan *plan, const Mixt
         return;
     Line *line = &walk->classic.line;
     line->growth = GROW_STEPPING_OUT; /* doubling would now and then probe very far out */
+    line->lookahead = plan->costly ? (int)fmin(plan->lanes, 4) - 1 : 0;
     line->coordinate = rng_below(&walker->rng, walker->dim);
     if (beyond_global < plan->chances[MOVE_AXIS]) {
         const Component *component = &mixture->components[mixture_pick(mixture, &walker->rng)];

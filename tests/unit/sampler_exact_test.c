@@ -1,4 +1,5 @@
 /* Every method against exact answers, and the same checks failing on samplers broken on purpose. */
+#include "sampler/line.h"
 #include "support/exact.h"
 
 static int64_t method_fit(int64_t seed, int method, const Density *density, double width) {
@@ -122,6 +123,33 @@ TEST(self_tuned_metropolis_accepts_at_a_sound_rate) {
     assert_ok(mcmc_free(fit));
 }
 
+/* Where one move on the ripples ends. */
+static double step_out_once(int seed, int lookahead, double *effort) {
+    Arena arena = {0};
+    Walker walker;
+    walker_init(&walker, 1, isa_best(), rng_start(seed, 0), &arena);
+    RIPPLES.draw(&walker.rng, walker.point, 1);
+    walker.log_density = RIPPLES.log_density(walker.point, 1);
+    Line line = {.width = exp(2 * rng_normal(&walker.rng)),
+                 .growth = GROW_STEPPING_OUT,
+                 .lookahead = lookahead};
+    while (line_move(&line, &walker))
+        for (int k = 0; k < walker.count; k++)
+            walker.values[k] = RIPPLES.log_density(walker.asked + k, 1);
+    double end = walker.point[0];
+    *effort = walker.effort;
+    arena_free(&arena);
+    return end;
+}
+
+TEST(asking_ahead_does_not_change_a_move) {
+    for (int seed = 1; seed <= 500; seed++) {
+        double effort, plain_effort, plain = step_out_once(seed, 0, &plain_effort);
+        assert_near(step_out_once(seed, 1 + seed % (MAX_LANES - 1), &effort), plain, 0);
+        assert_near(effort, plain_effort, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_dimension_with_many_bumps),
@@ -131,6 +159,7 @@ int main(void) {
         cmocka_unit_test(the_checks_fail_on_broken_samplers),
         cmocka_unit_test(every_instruction_set_samples_the_same_law),
         cmocka_unit_test(self_tuned_metropolis_accepts_at_a_sound_rate),
+        cmocka_unit_test(asking_ahead_does_not_change_a_move),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
