@@ -14,13 +14,14 @@ static Access *find(Access *accesses, int count, const Store *store, Line place)
 /* Whether an earlier row writes to a place. Gives up where that differs between rows. */
 static bool is_written_before(Machine *m, const Store *store, Line place) {
     bool written = false;
+    int rows = loop_at(&m->graph, m->graph.tracing)->rows;
     for (int i = 0; i < m->writes.count; i++) {
         Line write = m->writes.items[i].place;
         int64_t gap = write.offset - place.offset;
         if (m->writes.items[i].store != store)
             continue;
-        if (place.step == write.step)
-            written |= gap % write.step == 0 && gap / write.step > 0;
+        if (place.step != 0 && place.step == write.step)
+            written |= gap % place.step == 0 && gap / place.step > 0 && gap / place.step < rows;
         else if (place.step != 0 || trace_split(&m->graph, write, place.offset, place.offset))
             trace_abandon(&m->graph);
     }

@@ -1,6 +1,7 @@
 /* Calls of densities, CDFs and random draws, which become a node for each element. */
 #include <math.h>
 
+#include "math/distribution_recipe.h"
 #include "stan/builtins.h"
 
 enum { STEPS_PER_ELEMENT = 8 };
@@ -29,6 +30,17 @@ static void check_constants(Graph *g, const Density *density, DensityArguments a
         graph_fail(g, MCMC_ERROR_DATA, "%s", error.text);
 }
 
+/* The same for the rows of a loop that take a branch on data. */
+static void check_branch_data(Graph *g, int detail, const Scalar *x) {
+    Density density = density_of(detail);
+    for (int i = 0; i < distribution_info(density.distribution)->arguments; i++) {
+        if (is_data(g, x[i])) {
+            require_at_most(g, REQUIRE_ARGUMENT, density_domain(&density, i)->lowest, x[i]);
+            require_at_most(g, REQUIRE_ARGUMENT, x[i], density_domain(&density, i)->highest);
+        }
+    }
+}
+
 static Scalar density_at(Graph *g, int detail, const Scalar *x) {
     const DistributionInfo *info = distribution_info(distribution_of(detail));
     Node node = {.op = OP_DENSITY, .detail = detail, .in = {0}};
@@ -42,6 +54,8 @@ static Scalar density_at(Graph *g, int detail, const Scalar *x) {
     }
     if (!varies && any_node(x, info->arguments))
         return trace_abandon(g);
+    if (is_node(g->active) && is_data(g, g->active))
+        check_branch_data(g, detail, x);
     if (varies && !doubtful)
         return require_valid(g, graph_add_node(g, node));
     Density density = density_of(detail);

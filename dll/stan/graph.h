@@ -120,6 +120,7 @@ typedef struct {
     int tracing;               /* 1 + the loop whose body is being traced; else 0 */
     LIST(bool) marked;         /* for each node of the loop at hand */
     LIST(Scalar) copied_nodes; /* likewise */
+    Scalar marked_formula;     /* if the marks are just what it needs, and include no carry */
     int64_t copying;           /* the work spent on those */
 } Graph;
 

@@ -14,6 +14,7 @@ static int offset_in(const Graph *g, int loop, Scalar x) {
 void marks_clear(Graph *g, int loop) {
     int size = loop_size(g, loop);
     g->copied_nodes.count = 0;
+    g->marked_formula = 0;
     if (!g->failed && LIST_RESERVE(g->marked, size) && LIST_RESERVE(g->copied_nodes, size))
         memset(g->marked.items, 0, size * sizeof(bool));
     else
@@ -184,7 +185,7 @@ static Scalar import_carry(Graph *g, int loop, int origin, int shift) {
 /* Repeats the marked nodes in the traced loop. */
 static void import(Graph *g, int loop, Line row) {
     const Loop *source = loop_at(g, loop);
-    Scalar state[LOOP_CARRIES];
+    Scalar state[LOOP_CARRIES] = {0};
     for (int c = 0; c < source->carries; c++) {
         if (is_marked(g, loop, g->carries.items[source->first_carry + c].node))
             state[c] = row.step == 1
@@ -211,11 +212,14 @@ Scalar loop_value(Graph *g, Scalar x, Line row) {
     int loop = loop_of(g, x);
     if (!loop)
         return x;
-    marks_clear(g, loop);
-    marks_add(g, loop, x);
-    bool carries = marks_close(g, loop);
-    if (row.step == 0 && carries)
-        return add_result(g, OP_PICK, loop, x, row.offset);
+    if (!same_scalar(x, g->marked_formula)) {
+        marks_clear(g, loop);
+        marks_add(g, loop, x);
+        if (!marks_close(g, loop))
+            g->marked_formula = x;
+        else if (row.step == 0)
+            return add_result(g, OP_PICK, loop, x, row.offset);
+    }
     if (row.step == 0)
         loop_copy(g, loop, (double)row.offset, NULL);
     else

@@ -143,9 +143,12 @@ static inline Scalar value_at(const Value *value, int i) {
     return value->rank > 0 ? value->items[i] : value->one;
 }
 
-/* Whether a loop over its first index could be rolled. */
+/* Whether a loop over one of its indices could be rolled. */
 static inline bool value_is_long(const Value *value) {
-    return value->rank > 0 && value->count > 0 && value->sizes[0] >= LOOP_ROWS;
+    for (int d = 0; value->count >= LOOP_ROWS && d < value->rank; d++)
+        if (value->sizes[d] >= LOOP_ROWS)
+            return true;
+    return false;
 }
 
 static inline Value scalar_value(Scalar scalar) {

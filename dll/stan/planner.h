@@ -205,7 +205,12 @@ void body_emit_data(Planner *p, Operand area);
 bool column_is_line(const Planner *p, const Node *column, Line *line);
 void body_emit(Planner *p);
 
-/* ---- shortcuts.c ---- */
+/* ---- schedule.c ---- */
+
+/* Finds which live nodes read a carry, feed one, or escape from the recursion. */
+void find_phases(Planner *p);
+/* Rough nanoseconds per row and point. */
+double row_cost(Planner *p, const TapeLoop *loop);
 
 /* A branch on data is a selection, and its costly steps skip the rows that do not take it. */
 void find_guards(Planner *p);

@@ -65,6 +65,7 @@ void trace_undo(Graph *g, int lists) {
     g->carries.count = traced(g)->first_carry;
     g->lists.count = lists;
     g->loops.count--;
+    g->marked_formula = 0;
     g->tracing = 0;
     g->failed = g->out_of_memory;
 }

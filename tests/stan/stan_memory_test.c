@@ -20,7 +20,7 @@ void *__wrap_platform_alloc(size_t bytes) {
     if (!block)
         return NULL;
     memcpy(block, &bytes, sizeof bytes);
-    long long now = held += (long long)bytes;
+    long long now = atomic_fetch_add(&held, (long long)bytes) + (long long)bytes;
     if (now > peak)
         peak = now;
     return block + HEADER;
@@ -52,7 +52,8 @@ static void set_data(int64_t model, int rows) {
 static double bytes_beside_data(int64_t model, int rows, int dim, int32_t status) {
     double point[DIM] = {0}, density;
     set_data(model, rows);
-    long long data = peak = held;
+    long long data = atomic_load(&held);
+    atomic_store(&peak, data);
     assert_int_equal(stan_densities(model, MCMC_ISA_BEST, point, 1, dim, &density), status);
     assert_true(status != MCMC_OK || isfinite(density));
     return (double)(peak - data);
@@ -107,6 +108,8 @@ static const char *const ORDINARY[] = {
     "vector[N] e; for (t in 1:N) e[t] = y[t] - (t > 2 ? a * e[t - 1] + b * e[t - 2] : 0);"
     "for (t in 1:N) e[t] ~ normal(0, s);",
     "vector[N] m = rep_vector(a, N); for (k in 1:4) m += w[k] * X[:, k]; y ~ normal(m, s);",
+    "matrix[2, N] h; h[:, 1] = w[1:2]; for (t in 2:N) for (k in 1:2) h[k, t] = q * h[3 - k, t - 1] "
+    "+ y[t]; target += dot_self(h[1]) + h[2, N];",
     "vector[N] lp; for (n in 1:N) lp[n] = cauchy_lpdf(y[n] | sin(a * n), s); target += sum(lp);",
     "vector[2] f = w[1:2]; for (t in 1:N) { vector[2] g; for (k in 1:2)"
     "  g[k] = log_sum_exp(f + w[3:4]) + normal_lpdf(y[t] | a * k, s); f = g; } target += f;"};

@@ -161,6 +161,12 @@ static const char *const LIKELIHOODS[] = {
     "for (n in 1:N) target += log(square(y[n] - p[1])) - 2 * log(s + exp(y[n] * p[2]));"};
 
 static const char *const LOOPS[] = {
+    "matrix[2, N] h; h[:, 1] = w[1:2]; for (t in 2:N) for (k in 1:2) h[k, t] = 0.5 * h[3 - k, t - "
+    "1] + y[t] * k; target += dot_self(h[1]) + h[2, N] + sum(h * y) + h[2][3];",
+    "vector[2 * N] h = rep_vector(s, 2 * N); for (n in 1:N) { h[n + N - 1] = p[1] * y[n]; target "
+    "+= h[n] * n; } target += h;",
+    "vector[N] m = y; for (k in 1:80) m += w[1 + k % 4] * k * 0.01 * X[:, 1 + k % 3]; target += "
+    "normal_lpdf(y | m, s);",
     "for (n in 1:N) target += 2 * bernoulli_logit_lpmf(z[n] | p[1] * exp(p[2] * y[n]) * 90);",
     "real h = 1, h2 = s; for (n in 1:N) { real t = 0.5 * h + 0.2 * h2 + s * square(y[n]); h2 = "
     "h; h = t; target += normal_lpdf(y[n] | 0, sqrt(h)); } target += h - h2;",

@@ -118,6 +118,7 @@ TEST(invalid_data_in_a_late_row_is_an_error_before_sampling) {
         {"for (t in 1:N) y[t + 1] ~ normal(p[1], 1);", "the index 5004 is out of range"},
         {"for (t in 1:N) y[t] ~ normal(p[1 + t %/% 1000], 1);", "an index is out of range for"},
         {"for (t in 1:N) y[t] ~ normal(p[1], 4000 - t);", "normal: the scale is 0"},
+        {"for (t in 1:N) if (y[t] > 0) y[t] ~ normal(p[1], 4000 - t);", "an argument of normal"},
         {"for (t in 1:N) target += p[1] * log1m(t / 4000.0);", "an argument of log1m is invalid"},
         {"for (t in 1:N) target += p[1] * (t * t * t);", "overflows an int"},
         {"for (t in 1:N) target += p[1] * (t * 1000000);", "overflows an int"},

@@ -1,7 +1,38 @@
-/* Work that the steps of a loop can leave out. */
+/* When the steps of a loop must run, what work they can leave out, and what is left. */
 #include "stan/planner.h"
 
+enum { SAMPLED_STRIPS = 16 };
+
 static const Guard ALL_ROWS = {0};
+
+void find_phases(Planner *p) {
+    Cell *cells = p->body->cells;
+    Node fused;
+    for (int i = 0, count; i < body_size(p); i++) {
+        if (!cells[i].live)
+            continue;
+        const Scalar *operands = step_operands(p, body_node(p, i), &fused, &count);
+        bool is_carry = is_op(p->graph, body_node(p, i), OP_CARRY);
+        cells[i].reads_carry = is_carry;
+        for (int k = 0; k < count; k++) {
+            if (!loop_of(p->graph, operands[k]))
+                continue;
+            cell_of(p, operands[k])->feeds_carry |= is_carry;
+            cells[i].reads_carry |= cell_of(p, operands[k])->reads_carry;
+        }
+    }
+    for (int i = body_size(p) - 1, count; i >= 0; i--) {
+        if (!cells[i].live || is_op(p->graph, body_node(p, i), OP_CARRY))
+            continue;
+        const Scalar *operands = step_operands(p, body_node(p, i), &fused, &count);
+        for (int k = 0; k < count; k++) {
+            if (!loop_of(p->graph, operands[k]))
+                continue;
+            cell_of(p, operands[k])->feeds_carry |= cells[i].feeds_carry;
+            cell_of(p, operands[k])->escapes |= !cells[i].feeds_carry;
+        }
+    }
+}
 
 static Guard guard_from(const Graph *g, Scalar data, bool when) {
     const Node *node = graph_node(g, data);
@@ -131,4 +162,42 @@ void use_variance(Planner *p, const Node *density, RowStep *step) {
         peak.per_point = is_node(density->in[1]) << 1;
     }
     emit_use(p, (Step){.op = OP_DENSITY, .to = step->count}, peak);
+}
+
+static double step_cost(const RowStep *step, bool is_data_step) {
+    Density density = density_of(step->detail);
+    density.elements = STRIP;
+    if (step->op == OP_ADD_DENSITIES && density_is_logistic(step->detail, step->wide))
+        return 0.6;
+    if (step->op == OP_DENSITY || step->op == OP_ADD_DENSITIES)
+        return density_cost(&density) / STRIP;
+    if (step->op == OP_ADD_VARIANCES)
+        return 0.25;
+    if (step->op == OP_ROW_DOT)
+        return 0.05 * (step->count + 2);
+    if (step->op == OP_CARRY || step->op == OP_PICK)
+        return 0;
+    return operation_cost(step->op <= OP_PLAIN ? step->op : OP_COPY) / (is_data_step ? 4 : 1);
+}
+
+/* A sample of the strips shows how often each guard lets its step run. */
+double row_cost(Planner *p, const TapeLoop *loop) {
+    size_t size = p->data_area + (size_t)p->data_registers * BATCH;
+    TapeRun run = {p->tape, .registers = mem_alloc(size, sizeof(double))};
+    double cost = 0, rows = 0;
+    for (int first = 0; plan_allocated(p, run.registers) && first < loop->rows;
+         first += STRIP + loop->rows / SAMPLED_STRIPS) {
+        Strip strip = strip_from(first, loop->rows);
+        data_steps_run(&run, loop->starts[PHASE_DATA], loop->starts[PHASE_BEFORE], strip);
+        for (int i = loop->starts[PHASE_DATA]; i < loop->starts[PHASES]; i++) {
+            const RowStep *step = &p->tape->row_steps.items[i];
+            int count = step->guard ? 0 : strip.count;
+            for (int row = 0; step->guard && row < strip.count; row++)
+                count += row_counts(&run, step, row);
+            cost += count * step_cost(step, i < loop->starts[PHASE_BEFORE]);
+        }
+        rows += strip.count;
+    }
+    mem_free(run.registers);
+    return rows > 0 ? cost / rows : 0;
 }
