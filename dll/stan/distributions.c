@@ -87,19 +87,24 @@ static Scalar tail_mass(Graph *g, int detail, DensityForm form, Scalar bound, Sc
     return density_at(g, density_detail(distribution_of(detail), form, 0), x);
 }
 
+/* Minus infinity where a < b. In the data of a loop that is an error, as it is for constants. */
+static Scalar exclude_below(Graph *g, Scalar a, Scalar b, Scalar otherwise) {
+    Scalar below = scalar_binary(g, OP_LESS, a, b);
+    if (!is_node(below) || !is_data(g, below) || !is_data(g, g->active))
+        return scalar_select(g, below, -INFINITY, otherwise);
+    require_at_most(g, REQUIRE_TRUNCATION, below, 0);
+    return otherwise;
+}
+
 /* What truncation adds to the log density of one element. */
 static Scalar truncation(Graph *g, const Instruction *call, Scalar *x, const Value *bounds) {
     Scalar lower = bounds[0].one, upper = bounds[1].one, outside = 0, mass;
     if (call->flags & FLAG_LOWER)
-        outside = scalar_select(g, scalar_binary(g, OP_LESS, x[0], lower), -INFINITY, outside);
+        outside = exclude_below(g, x[0], lower, outside);
     if (call->flags & FLAG_UPPER)
-        outside = scalar_select(g, scalar_binary(g, OP_LESS, upper, x[0]), -INFINITY, outside);
+        outside = exclude_below(g, upper, x[0], outside);
     if (outside == -INFINITY && g->active == 1)
         graph_fail(g, MCMC_ERROR_DATA, "the value %g lies outside the truncation", x[0]);
-    if (is_node(outside) && is_data(g, outside) && g->active == 1) {
-        require_at_most(g, REQUIRE_TRUNCATION, 0, outside);
-        outside = 0;
-    }
     if (!(call->flags & FLAG_UPPER))
         mass = tail_mass(g, call->subject, DENSITY_LOG_CCDF, lower, x);
     else

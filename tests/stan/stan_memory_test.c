@@ -10,12 +10,15 @@
 enum { HEADER = 16, COLUMNS = 4, DIM = 8 };
 
 static atomic_llong held, peak;
+static atomic_int countdown; /* to an allocation that fails */
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 void *__real_platform_alloc(size_t bytes);
 void __real_platform_free(void *block);
 
 void *__wrap_platform_alloc(size_t bytes) {
+    if (countdown > 0 && --countdown == 0)
+        return NULL;
     char *block = __real_platform_alloc(bytes + HEADER);
     if (!block)
         return NULL;
@@ -129,6 +132,25 @@ TEST(a_long_predictor_of_separate_columns_is_not_copied) {
     assert_ok(mcmc_free(model));
 }
 
+TEST(any_allocation_may_fail_without_a_leak_or_a_wrong_density) {
+    for (int i = 0; i < COUNT(ORDINARY); i += test_is_quick() ? 3 : 1) {
+        int64_t model = model_with(ORDINARY[i]);
+        double point[DIM] = {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8}, expected, density;
+        set_data(model, 70);
+        assert_ok(stan_densities(model, MCMC_ISA_BEST, point, 1, DIM, &expected));
+        long long before = atomic_load(&held);
+        for (int failing = 1; countdown == 0; failing++) {
+            countdown = failing;
+            int32_t status = stan_densities(model, MCMC_ISA_BEST, point, 1, DIM, &density);
+            assert_true(status == MCMC_ERROR_RESOURCE ||
+                        (status == MCMC_OK && density == expected));
+            assert_true(atomic_load(&held) == before);
+        }
+        countdown = 0;
+        assert_ok(mcmc_free(model));
+    }
+}
+
 TEST(the_measure_sees_a_program_that_is_written_out) {
     assert_true(bytes_per_row(model_with("target += max(smooth(y, q));"), DIM) > 40);
 }
@@ -145,6 +167,7 @@ int main(void) {
         cmocka_unit_test(the_reference_recursions_hold_nothing_for_a_row),
         cmocka_unit_test(ordinary_programs_hold_nothing_for_a_row),
         cmocka_unit_test(a_long_predictor_of_separate_columns_is_not_copied),
+        cmocka_unit_test(any_allocation_may_fail_without_a_leak_or_a_wrong_density),
         cmocka_unit_test(the_measure_sees_a_program_that_is_written_out),
         cmocka_unit_test(a_program_far_past_the_limit_is_refused_before_it_fills_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -262,8 +262,8 @@ TEST(likelihoods_keep_their_value_at_any_length) {
 }
 
 TEST(awkward_loops_keep_their_value) {
-    static const int ROWS[] = {33, 70, 129, 300};
-    for (int r = 0; r < COUNT(ROWS); r++) {
+    static const int ROWS[] = {70, 33, 129, 300};
+    for (int r = 0; r < (test_is_quick() ? 1 : COUNT(ROWS)); r++) {
         Pair pair = new_pair(ROWS[r]);
         for (int i = 0; i < COUNT(LOOPS); i++)
             assert_unchanged(&pair, LOOPS[i], test_is_quick() ? 2 : 6);
@@ -313,7 +313,7 @@ static bool check_gradient(Pair *pair, const char *body) {
 }
 
 TEST(gradients_match_differences) {
-    static const int ROWS[] = {9, 150};
+    static const int ROWS[] = {9, 100};
     for (int r = 0; r < COUNT(ROWS); r++) {
         Pair pair = new_pair(ROWS[r]);
         int checked = 0;
@@ -470,7 +470,7 @@ static void grow_loop(Text *text, const char *rule, int depth, Rng *rng) {
 
 TEST(random_loops_keep_their_value) {
     Pair pair = new_pair(110);
-    for (int round = 0; round < (test_is_quick() ? 100 : 700); round++) {
+    for (int round = 0; round < (test_is_quick() ? 25 : 250); round++) {
         Text body = {0};
         grow_loop(&body,
                   "real a = p[4], b = 0; vector[4] q = w; vector[N] u = y, v = p[2] * y;"

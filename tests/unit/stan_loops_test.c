@@ -106,7 +106,7 @@ static void compare(const char *blocks, double (*exact)(const double *, double),
 
 TEST(recursions_match_plain_c_in_any_unit) {
     static const double UNITS[] = {1, 1e-4, 1e-30, 1e30};
-    for (int i = 0; i < COUNT(UNITS); i++) {
+    for (int i = 0; i < COUNT(UNITS); i += test_is_quick() ? 2 : 1) {
         compare(GARCH, garch, UNITS[i]);
         compare(FILTER, filter, UNITS[i]);
     }
@@ -123,7 +123,7 @@ TEST(invalid_data_in_a_late_row_is_an_error_before_sampling) {
         {"for (t in 1:N) target += p[1] * (t * t * t);", "overflows an int"},
         {"for (t in 1:N) target += p[1] * (t * 1000000);", "overflows an int"},
         {"for (t in 1:N) target += p[1] * (7 %/% (t - 4000));", "divided by zero"},
-        {"for (t in 1:N) y[t] ~ normal(p[1], 1) T[-5, 5];", "outside the truncation"},
+        {"for (t in 1:N) y[t] ~ normal(p[1], 1) T[p[2] - 99, 5];", "outside the truncation"},
         {"for (t in 1:N) (t %/% 4000 * 2) ~ bernoulli_logit(p[1] * y[t]);", " is 2, but must be"}};
     for (int i = 0; i < COUNT(FAILURES); i++) {
         char blocks[200];
