@@ -48,7 +48,7 @@ static Panel fill_panel(const Covariance *self, int first, int draw, int count, 
     Panel panel = {pieces, least_of(self->width, posterior->columns - first)};
     for (int j = first; j < first + panel.columns; j++, pieces += PANEL_STRIDE)
         SIMD_PICK(posterior->target->isa, centre_piece)
-        (posterior_column(posterior, j) + draw, count, self->columns + j, pieces);
+    (posterior_column(posterior, j) + draw, count, self->columns + j, pieces);
     return panel;
 }
 

@@ -138,8 +138,8 @@ static bool step_score(Job *job, Error *error) {
     if (!self->target && !self->block)
         return FAIL(error, MCMC_ERROR_STATE, "the score has only %d of its %d observations",
                     self->to, job->rows);
-    for (double work = 0; work < STEP_WORK / 2 && !job->done;
-         work += self->round_rows * self->row_cost) {
+    int rounds = (int)ceil(STEP_WORK / 2 / (self->round_rows * self->row_cost));
+    for (; rounds > 0 && !job->done; rounds--) {
         if (!score_round(self, error))
             return false;
         job->done = self->to == job->rows;

@@ -50,13 +50,13 @@ SIMD_INLINE Vec log_density_of(const Noise *noise, Vec f, int k) {
     return vec_load(noise->peak + k) - vec_load(noise->power + k) * f;
 }
 
-#define EACH_VECTOR(k) _Pragma("GCC unroll 8") for (int k = 0; (k) < BATCH; (k) += LANES)
+#define UNROLLED _Pragma("GCC unroll 8")
 
 static void linear_rows(const Noise *noise, const double *y, int rows, const double *eta,
                         double *to, size_t stride) {
     for (int i = 0; i < rows; i++, eta += BATCH, to += stride) {
         const double outcome = y[i];
-        EACH_VECTOR(k) {
+        UNROLLED for (int k = 0; k < BATCH; k += LANES) {
             vec_store(to + k, log_density_of(noise, excess_of(noise, outcome, eta, k), k));
         }
     }
@@ -67,11 +67,11 @@ static void student_rows(const Noise *noises, bool ticks, const double *y, int r
     for (int i = 0; i < rows; i++, eta += BATCH, to += stride) {
         const double outcome = y[i];
         const Noise *noise = noises + (ticks && outcome == 0);
-        EACH_VECTOR(k) {
+        UNROLLED for (int k = 0; k < BATCH; k += LANES) {
             vec_store(eta + k, 1 + excess_of(noise, outcome, eta, k));
         }
         SIMD_NAME(take_logs)(eta, BATCH);
-        EACH_VECTOR(k) {
+        UNROLLED for (int k = 0; k < BATCH; k += LANES) {
             vec_store(to + k, log_density_of(noise, vec_load(eta + k), k));
         }
     }

@@ -50,11 +50,11 @@ static void take_chunk(const History *history, int index, int first) {
     SIMD_PICK(isa, regimes_record)(series, values, count, first, bars, desk->state, desk->record);
     if (backward)
         SIMD_PICK(isa, regimes_smooth)
-        (series, values, count, bars, left == bars, desk->later, desk->record);
+    (series, values, count, bars, left == bars, desk->later, desk->record);
     size_t at = (size_t)(first - history->first) * series->states;
     for (size_t half = 0; backward == history->smooth && half < (size_t)count / HALF_BATCH; half++)
         SIMD_PICK(isa, regimes_sum_halves)
-        (desk->record + half * HALF_BATCH, bars * series->states, history->sums[index + half] + at);
+    (desk->record + half * HALF_BATCH, bars * series->states, history->sums[index + half] + at);
 }
 
 static void take_stretch(void *context, int index) {
