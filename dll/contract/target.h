@@ -17,7 +17,7 @@ typedef struct Posterior Posterior;
 typedef struct {
     int first, count;
     int first_draw, end_draw;
-    double *state;   /* `pointwise_state` numbers per draw, to carry a recursion between patches */
+    double *state;   /* `pointwise_state` numbers per draw, 0 at first, to carry a recursion */
     double *results; /* at [(observation - first) * all the draws + draw]; MAX_LANES to spare */
 } Patch;
 

@@ -192,7 +192,7 @@ static void set_desks(ScoreJob *self) {
         desk->unusable = self->job.rows;
     }
     if (is_series(self)) {
-        self->state = make_rows(self, self->target->pointwise_state);
+        self->state = arena_doubles(arena, (size_t)self->target->pointwise_state * self->draws);
         self->held = make_rows(self, self->round_rows);
     }
 }
