@@ -67,7 +67,7 @@ void SIMD_NAME(operation_run)(Op op, int detail, const double *const *operands, 
         CASE(OP_LOG1P_EXP, vec_log1p_exp(A));
         CASE(OP_LOG1M_EXP, vec_log1m_exp(A));
     case OP_LOG_SUM_EXP:
-        run_log_sum_exp(x, width, to);
+        run_log_sum_exp(x, false, width, to);
         break;
         CASE(OP_INV_LOGIT, vec_inv_logit(A));
         CASE(OP_TANH, vec_tanh(A));

@@ -1,6 +1,5 @@
 /* The steps of loops. */
 #include "math/distribution_simd.h"
-#include "math/short_exp.h"
 #include "stan/operands_simd.h"
 #include "stan/tape.h"
 
@@ -74,7 +73,7 @@ SIMD_INLINE void run_function(const Span *rows, const RowStep *step, int width) 
         else if (step->op == OP_REQUIRE && row_counts(run, step, row))
             reject_above(x, step->wide, width, run->registers + REGISTER_CHECKED);
         else if (step->op == OP_LOG_SUM_EXP && step->wide == 3 && !step->guard)
-            run_log_sum_exp(&(Operands){{x[0], x[1]}, .masks = {-1, -1}}, width, to);
+            run_log_sum_exp(&(Operands){{x[0], x[1]}, .masks = {-1, -1}}, true, width, to);
         else if (row_counts(run, step, row))
             SIMD_NAME(operation_run)(step->op, step->detail, x, step->wide, width, to);
         x[0] += step->in[0].step, x[1] += step->in[1].step, x[2] += step->in[2].step;
