@@ -117,7 +117,6 @@ static void plan_untuned(Sampler *sampler) {
                                         .has_gradient = target->ops->gradient,
                                         .lanes = fmin(target->lanes, 4)};
 
-    plan->rounded = target->covariance;
     plan->bendable = target->dim <= BEND_LIMIT;
     plan->costly = target->cost > 300;
     plan->global.batch = target->cost > 2e6 ? MAX_LANES : BATCH;

@@ -94,13 +94,13 @@ static double progress_per_move(const Tally *tally, MoveKind kind, int dim) {
 }
 
 bool plan_needs_trajectories(const Plan *plan) {
-    return plan->funnel && !plan->bendable && plan->trajectory.allowed;
+    return plan->funnel && plan->trajectory.allowed;
 }
 
 /* A steep wall throws off a rare path and hides nothing, but a rare one may be all that a neck
  * shows. */
 bool trajectories_diverge(const Plan *plan, const TrajectoryTally *tally) {
-    return tally->divergences > (plan->rounded && !plan->funnel ? 0.005 * tally->moves : 0);
+    return tally->divergences > (plan->funnel ? 0 : 0.002 * tally->moves);
 }
 
 bool plan_follows_gradient(const Plan *plan) {

@@ -34,9 +34,9 @@ typedef struct {
     bool costly;     /* a density call outweighs the sampler's own work */
     double hit_rate; /* of independent draws, as last measured */
     bool wary;       /* draws have mixed badly, whatever the hit rate says */
-    bool rounded;    /* the model says that it has one mode, of roughly normal shape */
-    bool bendable;   /* the dimensions are few enough */
-    bool funnel;     /* warm-up has found one; only local moves are sure to enter its neck */
+
+    bool bendable; /* the dimensions are few enough */
+    bool funnel;   /* warm-up has found one; only local moves are sure to enter its neck */
 } Plan;
 
 typedef struct {
@@ -64,7 +64,7 @@ double plan_easy_hit_rate(const Plan *plan);
 
 bool plan_has_neck(const Plan *plan);
 
-/* There is a funnel that no bend will straighten, and trajectories have not diverged in it. */
+/* There is a funnel, and trajectories have not diverged in it. */
 bool plan_needs_trajectories(const Plan *plan);
 
 /* Often enough to show a place that they cannot enter. */
