@@ -13,13 +13,13 @@ static atomic_llong held, peak;
 static atomic_int countdown; /* to an allocation that fails */
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-void *__real_platform_alloc(size_t bytes);
+void *__real_platform_alloc(size_t bytes, bool zeroed);
 void __real_platform_free(void *block);
 
-void *__wrap_platform_alloc(size_t bytes) {
+void *__wrap_platform_alloc(size_t bytes, bool zeroed) {
     if (countdown > 0 && --countdown == 0)
         return NULL;
-    char *block = __real_platform_alloc(bytes + HEADER);
+    char *block = __real_platform_alloc(bytes + HEADER, zeroed);
     if (!block)
         return NULL;
     memcpy(block, &bytes, sizeof bytes);
