@@ -35,7 +35,7 @@ Job *job_create(const JobOps *ops, size_t size, Posterior *posterior, int rows, 
 /* Ends a job's construction: returns it, or destroys it and gives NULL if its arena failed. */
 Job *job_or_failure(Job *job, Error *error);
 
-/* How many threads, at least 1, are worth giving working memory for so many nanoseconds of work,
+/* How many threads, at least 1, a job should use for so many nanoseconds of work,
  * under the setting of the job's fit. */
 int job_threads(const Job *job, double work);
 

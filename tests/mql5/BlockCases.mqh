@@ -9,7 +9,7 @@ void RandomCells(const int rows, const int columns, matrix &values, double &cell
         cells[i] = MathRand() / 32768.0;
         values[i / columns][i % columns] = cells[i];
     }
-    Expect("several blocks", rows * columns > 2 * MCMC_BLOCK_CELLS);
+    Expect("several blocks", rows * columns > 10 * MCMC_BLOCK_CELLS);
 }
 
 void ReadJob(const long job, matrix &table) {

@@ -45,23 +45,24 @@ static Twins twins_of(int64_t model, int draws) {
     } while (0)
 
 TEST(threads_do_not_change_a_regressions_tables) {
-    for (int32_t kind = MCMC_MODEL_LINEAR; kind <= MCMC_MODEL_STUDENT; kind++) {
+    for (int32_t kind = test_is_quick() ? MCMC_MODEL_STUDENT : MCMC_MODEL_LINEAR;
+         kind <= MCMC_MODEL_STUDENT; kind++) {
         CaseData data = simulated_data(1, kind, 2001, 3);
         Twins twins = twins_of(regression_model(kind, &data), 101);
         assert_twins_agree(twins, mcmc_score(fit, &job));
         assert_twins_agree(twins, mcmc_predict(fit, data.x, data.rows, 3, 0.9, 0, &job));
-        assert_twins_agree(twins, mcmc_predictive_draws(fit, data.x, data.rows, 3, 300, &job));
+        assert_twins_agree(twins, mcmc_predictive_draws(fit, data.x, data.rows, 3, 260, &job));
         free_both(twins.fits[0], twins.fits[1]);
         case_data_free(&data);
     }
 }
 
 TEST(threads_do_not_change_a_series_tables) {
-    enum { BARS = 4500 };
-    Draws returns = ar_draws(1, BARS, 0, 2);
-    for (int32_t kind = MCMC_MODEL_GARCH; kind <= MCMC_MODEL_REGIMES; kind++) {
+    const int bars = test_is_quick() ? 2200 : 4500;
+    Draws returns = ar_draws(1, bars, 0, 2);
+    for (int32_t kind = MCMC_MODEL_GARCH + test_is_quick(); kind <= MCMC_MODEL_REGIMES; kind++) {
         int64_t model = new_model(kind);
-        assert_ok(mcmc_model_set_data(model, NULL, 0, 0, returns.values, BARS));
+        assert_ok(mcmc_model_set_data(model, NULL, 0, 0, returns.values, bars));
         Twins twins = twins_of(model, 43);
         assert_twins_agree(twins, mcmc_score(fit, &job));
         assert_twins_agree(twins, mcmc_risk(fit, 20, 0.99, &job));
@@ -96,13 +97,14 @@ static double plain_covariance(const double *values, int rows, size_t columns, i
 
 /* More columns than a block holds, and more draws than a stretch. */
 TEST(a_wide_covariance_matches_plain_sums_on_any_threads) {
-    enum { ROWS = 2203, COLUMNS = 131 };
-    Draws cells = ar_draws(1, ROWS * COLUMNS, 0.9, 3);
-    for (int i = 0; i < ROWS * COLUMNS; i += 131)
+    enum { COLUMNS = 131 };
+    const int rows = test_is_quick() ? 1903 : 6301;
+    Draws cells = ar_draws(1, rows * COLUMNS, 0.9, 3);
+    for (int i = 0; i < rows * COLUMNS; i += COLUMNS)
         cells.values[i + 125] += 1e6;
     Twins twins;
     for (int i = 0; i < 2; i++) {
-        int64_t matrix = matrix_in_blocks(MCMC_MATRIX_DRAWS, cells.values, ROWS, COLUMNS);
+        int64_t matrix = matrix_in_blocks(MCMC_MATRIX_DRAWS, cells.values, rows, COLUMNS);
         twins.fits[i] = new_fit(1);
         assert_ok(mcmc_fit_set(twins.fits[i], MCMC_SET_THREADS, 1 - i));
         assert_ok(mcmc_fit_take_draws(twins.fits[i], matrix, 1));
@@ -115,7 +117,7 @@ TEST(a_wide_covariance_matches_plain_sums_on_any_threads) {
     Table table = job_result(made);
     for (int at = 0; at < COLUMNS * COLUMNS; at += test_is_quick() ? 44 : 3)
         assert_near(table.values[at],
-                    plain_covariance(cells.values, ROWS, COLUMNS, at / COLUMNS, at % COLUMNS),
+                    plain_covariance(cells.values, rows, COLUMNS, at / COLUMNS, at % COLUMNS),
                     1e-12);
     free(table.values);
     free(cells.values);

@@ -48,8 +48,7 @@ static bool step(Job *job, Error *error) {
     int columns = self->base.model->columns;
     double cost = BATCH * (10 + columns + fmin(job->columns, STRIP_ROWS) * (8 + 0.1 * columns));
     int tasks = (int)fmin(self->tasks - self->done, ceil(STEP_WORK / cost));
-    workers_share(simulate_strip, self, tasks,
-                  cost > 1e4 ? workers_worth(tasks * cost, job->threads) : 1);
+    workers_share(simulate_strip, self, tasks, cost > 1e4 ? job_threads(job, tasks * cost) : 1);
     self->done += tasks;
     job->done = self->done == self->tasks;
     return true;

@@ -133,7 +133,8 @@ class CMcmcForecasts : public CMcmcPosterior {
         int mc_total = (int)mc_values.Cols();
         if (!Check(mcmc_score_begin(m_handle, mc_draws, mc_total, m_job)))
             return false;
-        int mc_most = MCMC_BLOCK_CELLS / mc_draws + 1;
+        // Wider blocks are quicker to gather, and worth sharing among threads.
+        int mc_most = 5 * MCMC_BLOCK_CELLS / mc_draws + 1;
         for (int mc_first = 0; mc_first < mc_total; mc_first += mc_most) {
             int mc_count = mc_total - mc_first < mc_most ? mc_total - mc_first : mc_most;
             if ((mc_first > 0 && !NotStopped()) ||
