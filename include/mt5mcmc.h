@@ -453,10 +453,13 @@ MCMC_API int32_t MCMC_CALL mcmc_matrix_create(int32_t use, int32_t rows, int32_t
 MCMC_API int32_t MCMC_CALL mcmc_matrix_append(int64_t matrix, const double *values, int32_t rows,
                                               int32_t columns);
 
-/* As mcmc_model_set_data and mcmc_fit_load, but they take the numbers out of a full matrix instead
- * of copying them, and may do so even if they fail. Its handle must still be freed. */
+/* As mcmc_model_set_data, mcmc_stan_set_data and mcmc_fit_load, but they take the numbers out of a
+ * full matrix instead of copying them, and may do so even if they fail. Its handle must still be
+ * freed. */
 MCMC_API int32_t MCMC_CALL mcmc_model_take_data(int64_t model, int64_t matrix, const double *y,
                                                 int32_t y_count);
+MCMC_API int32_t MCMC_CALL mcmc_stan_take_data(int64_t model, const uint8_t *name,
+                                               int32_t name_length, int64_t matrix);
 MCMC_API int32_t MCMC_CALL mcmc_fit_take_draws(int64_t fit, int64_t matrix, int32_t chains);
 
 /* As mcmc_predict and mcmc_predictive_draws, for a block of x that begins at `first_row`. Simulated

@@ -9,6 +9,12 @@ int32_t MCMC_CALL mcmc_stan_compile(int64_t model, const uint8_t *text, int32_t 
                                stan_model_compile(taken, text, length, &call.error));
 }
 
+static bool check_finite(Call *call, const double *values, int rows, int columns,
+                         const char *name) {
+    return columns == 0 ||
+           check_values(values, rows, columns == 1 ? 0 : columns, name, &call->error);
+}
+
 int32_t MCMC_CALL mcmc_stan_set_data(int64_t model, const uint8_t *name, int32_t name_length,
                                      const double *values, int32_t rows, int32_t columns) {
     CALL(call);
@@ -17,7 +23,18 @@ int32_t MCMC_CALL mcmc_stan_set_data(int64_t model, const uint8_t *name, int32_t
     return call_end(&call,
                     taken && call_read_name(&call, name, name_length, variable) &&
                         check_matrix(&call, values, rows, columns, variable) &&
-                        (columns == 0 || check_values(values, rows, columns == 1 ? 0 : columns,
-                                                      variable, &call.error)) &&
+                        check_finite(&call, values, rows, columns, variable) &&
                         stan_model_set_data(taken, variable, values, rows, columns, &call.error));
+}
+
+int32_t MCMC_CALL mcmc_stan_take_data(int64_t model, const uint8_t *name, int32_t name_length,
+                                      int64_t matrix) {
+    CALL(call);
+    Name variable;
+    Model *taken = call_model(&call, model);
+    Upload *x = taken ? call_take(&call, matrix, HANDLE_MATRIX) : NULL;
+    int rows = x && x->values && x->use == MCMC_MATRIX_DATA ? x->filled : 0;
+    return call_end(&call, x && call_read_name(&call, name, name_length, variable) &&
+                               check_finite(&call, x->values, rows, x->columns, variable) &&
+                               stan_model_take_data(taken, variable, x, &call.error));
 }

@@ -39,6 +39,8 @@ void data_free(Data *data) {
 }
 
 void datum_release(Datum *datum) {
-    if (datum && owners_drop(&datum->owners))
+    if (datum && owners_drop(&datum->owners)) {
+        mem_free(datum->values);
         mem_free(datum);
+    }
 }

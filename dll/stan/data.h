@@ -11,7 +11,7 @@ typedef struct {
     Name name;
     int rows, columns;
     uint64_t hash;
-    double values[];
+    double *values;
 } Datum;
 
 typedef LIST(Datum *) Data;

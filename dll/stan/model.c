@@ -66,24 +66,39 @@ static bool check_datum(const Data *data, const char *name, int64_t count, Error
                 name, (long long)cells, MCMC_MAX_CELLS);
 }
 
+/* Takes over the values, which are NULL if there was no memory for them. */
+static bool adopt_datum(StanModel *stan, const char *name, double *values, int rows, int columns,
+                        Error *error) {
+    Datum *datum = values ? mem_alloc(1, sizeof *datum) : NULL;
+    if (!datum) {
+        mem_free(values);
+        return FAIL_MEMORY(error);
+    }
+    format_into(datum->name, sizeof datum->name, "%s", name);
+    datum->rows = rows;
+    datum->columns = columns;
+    datum->values = values;
+    datum->hash = hash_doubles(0, values, (size_t)rows * columns);
+    bool put = data_put(&stan->data, datum);
+    datum_release(datum);
+    if (put)
+        stan->model.stamp = 0;
+    return put || FAIL_MEMORY(error);
+}
+
 bool stan_model_set_data(Model *model, const char *name, const double *values, int rows,
                          int columns, Error *error) {
     StanModel *stan = as_stan(model, error);
     size_t count = (size_t)rows * columns;
-    if (!stan || !check_datum(&stan->data, name, (int64_t)count, error))
-        return false;
-    Datum *datum = mem_alloc(1, sizeof *datum + count * sizeof *values);
-    if (!datum)
-        return FAIL_MEMORY(error);
-    format_into(datum->name, sizeof datum->name, "%s", name);
-    datum->rows = rows;
-    datum->columns = columns;
-    if (count > 0)
-        memcpy(datum->values, values, count * sizeof *values);
-    datum->hash = hash_doubles(0, datum->values, count);
-    bool put = data_put(&stan->data, datum);
-    datum_release(datum);
-    if (put)
-        model->stamp = 0;
-    return put || FAIL_MEMORY(error);
+    return stan && check_datum(&stan->data, name, (int64_t)count, error) &&
+           adopt_datum(stan, name, mem_copy(values, count, sizeof *values), rows, columns, error);
+}
+
+bool stan_model_take_data(Model *model, const char *name, Upload *matrix, Error *error) {
+    StanModel *stan = as_stan(model, error);
+    int rows = matrix->rows, columns = matrix->columns;
+    double *values = stan && check_datum(&stan->data, name, (int64_t)rows * columns, error)
+                         ? upload_take(matrix, MCMC_MATRIX_DATA, error)
+                         : NULL;
+    return values && adopt_datum(stan, name, values, rows, columns, error);
 }

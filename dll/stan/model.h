@@ -3,13 +3,16 @@
 #define STAN_MODEL_H
 
 #include "contract/model.h"
+#include "contract/upload.h"
 
 Model *stan_model_create(Error *error);
 
-/* Both refuse a model of another kind, and leave the model as it was if they fail. */
+/* These refuse a model of another kind, and leave the model as it was if they fail. */
 bool stan_model_compile(Model *model, const uint8_t *text, int length, Error *error);
 /* The values are finite. */
 bool stan_model_set_data(Model *model, const char *name, const double *values, int rows,
                          int columns, Error *error);
+/* The same, but it takes them out of a full matrix, and may do so even if it fails. */
+bool stan_model_take_data(Model *model, const char *name, Upload *matrix, Error *error);
 
 #endif

@@ -208,6 +208,7 @@ static int32_t echo(void) {
     CALL(mcmc_matrix_append, copy_for(between(1, 2), one_in(4)), MATRIX) \
     CALL(mcmc_model_take_data, handle(MODEL), copy_for(MCMC_MATRIX_DATA, !one_in(8)), \
          numbers(count), count) \
+    CALL(mcmc_stan_take_data, handle(MODEL), NAME, copy_for(MCMC_MATRIX_DATA, !one_in(8))) \
     CALL(mcmc_fit_take_draws, handle(FIT), copy_for(MCMC_MATRIX_DRAWS, !one_in(8)), size(1, 2)) \
     CALL(mcmc_predict_block, handle(FIT), MATRIX, integer(0, 9), LEVEL, number(-1, 1), make(JOB)) \
     CALL(mcmc_predictive_block, handle(FIT), MATRIX, integer(0, 9), integer(1, 9), make(JOB)) \

@@ -56,6 +56,18 @@ int sample_parts(const Sample *sample) {
     return sample->kind == MCMC_MODEL_STAN ? 5 : 1;
 }
 
+static int32_t take_stan_matrix(const Sample *sample, int64_t model) {
+    int64_t matrix = 0;
+    int32_t status = mcmc_matrix_create(MCMC_MATRIX_DATA, sample->rows, sample->columns, &matrix);
+    if (status != MCMC_OK)
+        return status;
+    status = mcmc_matrix_append(matrix, sample->x, sample->rows, sample->columns);
+    if (status == MCMC_OK)
+        status = mcmc_stan_take_data(model, TEXT_ARGUMENT("X"), matrix);
+    mcmc_free(matrix);
+    return status;
+}
+
 static int32_t give_stan_part(const Sample *sample, int part, int64_t model) {
     switch (part) {
     case 0:
@@ -65,8 +77,7 @@ static int32_t give_stan_part(const Sample *sample, int part, int64_t model) {
     case 2:
         return mcmc_stan_set_data(model, TEXT_ARGUMENT("K"), &(double){sample->columns}, 1, 1);
     case 3:
-        return mcmc_stan_set_data(model, TEXT_ARGUMENT("X"), sample->x, sample->rows,
-                                  sample->columns);
+        return take_stan_matrix(sample, model);
     default:
         return mcmc_stan_set_data(model, TEXT_ARGUMENT("y"), sample->y, sample->rows, 1);
     }

@@ -151,6 +151,30 @@ TEST(any_allocation_may_fail_without_a_leak_or_a_wrong_density) {
     }
 }
 
+TEST(a_matrix_is_taken_without_a_copy) {
+    enum { ROWS = 2000 };
+    double *x = calloc(ROWS, 2 * sizeof *x), density;
+    int64_t model = stan_model(
+        "data { matrix[2000, 2] X; } parameters { real a; } model { target += a * X[2000, 2]; }");
+    for (int valid = 0; valid < 2; valid++) {
+        int64_t matrix;
+        x[2 * ROWS - 1] = valid ? 3 : NAN;
+        assert_ok(mcmc_matrix_create(MCMC_MATRIX_DATA, ROWS, 2, &matrix));
+        assert_refused(mcmc_stan_take_data(model, TEXT_ARGUMENT("X"), matrix), MCMC_ERROR_STATE,
+                       "only 0 of");
+        assert_ok(mcmc_matrix_append(matrix, x, ROWS, 2));
+        long long before = atomic_load(&held);
+        atomic_store(&peak, before);
+        assert_true((mcmc_stan_take_data(model, TEXT_ARGUMENT("X"), matrix) == MCMC_OK) == valid);
+        assert_true(atomic_load(&peak) - before < ROWS);
+        assert_ok(mcmc_free(matrix));
+    }
+    assert_ok(stan_densities(model, MCMC_ISA_BEST, &(double){2}, 1, 1, &density));
+    assert_true(density == 6);
+    assert_ok(mcmc_free(model));
+    free(x);
+}
+
 TEST(the_measure_sees_a_program_that_is_written_out) {
     assert_true(bytes_per_row(model_with("target += max(smooth(y, q));"), DIM) > 40);
 }
@@ -168,6 +192,7 @@ int main(void) {
         cmocka_unit_test(ordinary_programs_hold_nothing_for_a_row),
         cmocka_unit_test(a_long_predictor_of_separate_columns_is_not_copied),
         cmocka_unit_test(any_allocation_may_fail_without_a_leak_or_a_wrong_density),
+        cmocka_unit_test(a_matrix_is_taken_without_a_copy),
         cmocka_unit_test(the_measure_sees_a_program_that_is_written_out),
         cmocka_unit_test(a_program_far_past_the_limit_is_refused_before_it_fills_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);

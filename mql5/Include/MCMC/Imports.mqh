@@ -77,6 +77,7 @@ int mcmc_exceeds(long mc_fit, int mc_column, long mc_other_fit, int mc_other_col
 int mcmc_matrix_create(int mc_use, int mc_rows, int mc_columns, long &mc_matrix);
 int mcmc_matrix_append(long mc_matrix, const double &mc_values[], int mc_rows, int mc_columns);
 int mcmc_model_take_data(long mc_model, long mc_matrix, const double &mc_y[], int mc_y_count);
+int mcmc_stan_take_data(long mc_model, const uchar &mc_name[], int mc_name_length, long mc_matrix);
 int mcmc_fit_take_draws(long mc_fit, long mc_matrix, int mc_chains);
 int mcmc_predict_block(long mc_fit, const double &mc_x[], int mc_rows, int mc_columns,
                        int mc_first_row, double mc_level, double mc_threshold, long &mc_job);

@@ -34,14 +34,6 @@ class CMcmcStan : public CMcmcModel {
         return ShortArrayToString(mc_units, 0, mc_count);
     }
 
-    bool SetCells(const string mc_name, const double &mc_cells[], const int mc_rows,
-                  const int mc_columns) {
-        uchar mc_bytes[];
-        int mc_length = McmcToUtf8(mc_name, mc_bytes);
-        return Check(
-            mcmc_stan_set_data(m_handle, mc_bytes, mc_length, mc_cells, mc_rows, mc_columns));
-    }
-
   public:
     CMcmcStan() : CMcmcModel(MCMC_MODEL_STAN) {}
 
@@ -76,15 +68,22 @@ class CMcmcStan : public CMcmcModel {
     }
 
     bool Data(const string mc_name, const matrix &mc_values) {
-        double mc_cells[];
-        bool mc_set = Pack(mc_values, mc_cells) &&
-                      SetCells(mc_name, mc_cells, (int)mc_values.Rows(), (int)mc_values.Cols());
+        uchar mc_bytes[];
+        int mc_length = McmcToUtf8(mc_name, mc_bytes);
+        long mc_copy = 0;
+        bool mc_set = Send(mc_values, MCMC_MATRIX_DATA, mc_copy) &&
+                      Check(mcmc_stan_take_data(m_handle, mc_bytes, mc_length, mc_copy));
+        Release(mc_copy);
         return Remember("data " + mc_name, mc_set);
     }
 
     // Arrays are read in memory order, whatever their series flag.
     bool Data(const string mc_name, const double &mc_values[]) {
-        return Remember("data " + mc_name, SetCells(mc_name, mc_values, ArraySize(mc_values), 1));
+        uchar mc_bytes[];
+        int mc_length = McmcToUtf8(mc_name, mc_bytes);
+        bool mc_set = Check(
+            mcmc_stan_set_data(m_handle, mc_bytes, mc_length, mc_values, ArraySize(mc_values), 1));
+        return Remember("data " + mc_name, mc_set);
     }
 
     bool Data(const string mc_name, const int &mc_values[]) {
