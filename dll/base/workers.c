@@ -188,7 +188,10 @@ void workers_share(Task task, void *context, int count, int threads) {
 
 bool workers_send(Errand *errand) {
     lock_take(&pool.lock);
-    wake(1);
+    int waiting = 1;
+    for (const Errand *earlier = pool.errands; earlier; earlier = earlier->next)
+        waiting++;
+    wake(waiting);
     bool served = pool.alive > 0;
     if (served) {
         errand->busy = errand->recalled = false;

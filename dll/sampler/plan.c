@@ -8,9 +8,9 @@
 #define WIDTH_IN_SDS 2.5
 #define NECK_SWEEPS 4 /* in each iteration */
 
-enum { MOST_DIVERGENT_WINDOWS = 3 };
-
 #define LEAP_CALLS 0.4 /* spent on leaps in each iteration after warm-up */
+
+enum { MOST_DIVERGENT_WINDOWS = 3 };
 
 static void set_widths(Plan *plan, const Mixture *mixture) {
     mixture_sds(mixture, plan->widths);
@@ -36,6 +36,7 @@ static void set_lookahead(Plan *plan, bool mostly_ellipses) {
 void plan_first(Plan *plan, const Mixture *mixture) {
     plan->method = MCMC_METHOD_AUTO;
     plan->moves = 1;
+    plan->leader = MOVE_GLOBAL;
     plan->wary = plan->funnel = false;
     plan->chances[MOVE_GLOBAL] = 0.94;
     plan->chances[MOVE_AXIS] = plan->chances[MOVE_COORDINATE] = 0.03;
@@ -116,7 +117,7 @@ static bool may_follow_gradient(const Plan *plan) {
            (plan->trajectory.has_gradient || plan->hit_rate < 0.03);
 }
 
-/* A kind that has not been tried yet gets the benefit of the doubt. */
+/* Trajectories lead in a funnel, and get the benefit of the doubt until they have been tried. */
 static double weigh_kinds(Plan *plan, const Tally *tally, int dim, int kinds, double *merits) {
     double total = 0;
     plan->leader = MOVE_GLOBAL;
@@ -196,7 +197,6 @@ void plan_revise(Plan *plan, const Mixture *mixture, const Tally *tally, int mos
         progress += plan->chances[kind] * progress_per_move(tally, kind, mixture->dim);
     }
     plan->effort = 1 / total;
-
     plan->moves = count_moves(plan, mixture->dim, progress, most_moves, final);
     set_widths(plan, mixture);
     set_leaps(plan, mixture, final);
@@ -205,6 +205,7 @@ void plan_revise(Plan *plan, const Mixture *mixture, const Tally *tally, int mos
 /* For Metropolis, 2.38 / sqrt(dim) times each conditional sd: Gelman, Roberts and Gilks (1996). */
 void plan_classic(Plan *plan, const Mixture *mixture, enum mcmc_method method) {
     plan->method = method;
+    plan->leader = MOVE_COORDINATE;
     set_widths(plan, mixture);
     const Factor *inverse = &mixture_heaviest(mixture)->inverse;
     for (int j = 0; method == MCMC_METHOD_METROPOLIS && j < mixture->dim; j++)

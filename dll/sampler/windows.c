@@ -9,7 +9,7 @@ enum {
     WINDOW_LIMIT = 14,
     MOST_SET_MOVES = 8, /* in an iteration, when the caller has set how many there are */
     MOST_MOVES = 256,
-    ECONOMY_DIM = 32,
+
     TYPICAL_EFFECTIVE_DRAWS = 5000
 };
 
@@ -162,7 +162,7 @@ static bool has_learnt_enough(const Sampler *sampler, double hit_rate, Change ch
     if (plan_needs_trajectories(&sampler->plan) && hit_rate < 0.85)
         return has_tuned_trajectories(sampler, change);
     bool easy = hit_rate > plan_easy_hit_rate(&sampler->plan);
-    if (easy ? dim > ECONOMY_DIM && !is_worth_another_window(sampler, hit_rate)
+    if (easy ? !sampler->plan.bendable && !is_worth_another_window(sampler, hit_rate)
              : has_tuned_trajectories(sampler, change))
         return true;
     if (hit_rate > 0.3)
