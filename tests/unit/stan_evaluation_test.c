@@ -122,6 +122,8 @@ static const char *const LIKELIHOODS[] = {
     "target += student_t_lpdf(y | 2 + s, X * w, s); target += student_t_lpdf(y | 3, p[1], s);",
     "target += bernoulli_logit_lpmf(z | p[5] + X * append_row(1, w[2:]));",
     "target += bernoulli_logit_lpmf(1 | X * w); target += poisson_log_glm_lpmf(g | X, p[5], w);",
+    "for (n in 1:min(N, 20)) target += bernoulli_logit_lpmf(z[n] | p[1] + p[2] * y[n] + p[3] * n);"
+    "target += sin(p[1]) + sin(p[2]) + sin(p[3]);",
     "target += gamma_lpdf(exp(y) | s, 1 + s); target += normal_lcdf(y | X * w, s);",
     "target += exponential_lpdf(exp(y) | 6 + X * w);",
     "vector[N] m = rep_vector(0, N); for (k in 1:4) m += w[k] * X[:, k];"
