@@ -53,8 +53,9 @@ void sampler_tell_gradient(Sampler *sampler, int index, const double *gradient);
 
 /* Sets the next stage of warm-up; false once warm-up is over. */
 bool sampler_next_stage(Sampler *sampler);
-/* Once, if warm-up chose its own length and too few draws were effective: forgets the draws and
- * sets a stage of further, more thorough warm-up. False if it will not. */
+/* If warm-up chose its own length: forgets the draws and sets a stage of further, more thorough
+ * warm-up, once if too few draws were effective and once to drop trajectories that diverged.
+ * False if it will not. */
 bool sampler_retune(Sampler *sampler, double efficiency);
 /* After warm-up: sets a stage that ends when each chain has kept this many draws in all. */
 void sampler_draw_until(Sampler *sampler, int draws);

@@ -133,7 +133,7 @@ bool sampler_retune(Sampler *sampler, double efficiency) {
     if (efficiency >= (may_bend ? 0.2 : 0.04))
         return false;
     if (!sampler->tunes || settings->warmup >= 0 || settings->method != MCMC_METHOD_AUTO ||
-        sampler->warmup.retuned || (plan_has_neck(&sampler->plan) && !diverged) ||
+        (!diverged && (sampler->warmup.retuned || plan_has_neck(&sampler->plan))) ||
         out_of_budget(sampler))
         return false;
     sampler->plan.wary = sampler->warmup.retuned = true;

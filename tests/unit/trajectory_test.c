@@ -85,7 +85,8 @@ TEST(a_move_that_takes_every_path_fails_the_check) {
 
 enum { MOST_DIM = 48 };
 
-static Target *prepared_regression(int32_t kind, const CaseData *data, Isa isa) {
+/* Without bounds, few rows to a column bring in the coordinates that undo sigma's funnel. */
+static Target *prepared_regression(int32_t kind, const CaseData *data, Isa isa, bool bounded) {
     const Family *family = kind == MCMC_MODEL_LINEAR     ? &LINEAR_FAMILY
                            : kind == MCMC_MODEL_LOGISTIC ? &LOGISTIC_FAMILY
                                                          : &STUDENT_FAMILY;
@@ -95,7 +96,7 @@ static Target *prepared_regression(int32_t kind, const CaseData *data, Isa isa) 
     assert_true(
         spec_set_data(spec, data->x, data->rows, data->columns, data->y, data->rows, &error));
     assert_true(spec_set_prior(spec, "w0", MCMC_PRIOR_CAUCHY, 1, 2, 0, &error));
-    assert_true(spec_set_bounds(spec, "w1", -3, 2, &error));
+    assert_true(!bounded || spec_set_bounds(spec, "w1", -3, 2, &error));
     Target *target = model->ops->make_target(model, isa, &error);
     model->ops->destroy(model);
     for (bool done = false; !done;)
@@ -105,7 +106,7 @@ static Target *prepared_regression(int32_t kind, const CaseData *data, Isa isa) 
 
 static double slope_by_differences(const Target *target, const double *point, int j) {
     const double step = 1e-4;
-    static double batch[MOST_DIM * BATCH], scratch[MOST_DIM * BATCH];
+    static double batch[MOST_DIM * BATCH], scratch[2 * MOST_DIM * BATCH];
     double heights[BATCH];
     batch_put(batch, 0, point, target->dim);
     batch_put(batch, 1, point, target->dim);
@@ -121,13 +122,14 @@ TEST(regressions_give_the_gradient_of_their_density) {
     for (int trial = 0; trial < (test_is_quick() ? 6 : 36); trial++) {
         int32_t kind = MCMC_MODEL_LINEAR + trial % 3;
         Isa isa = MCMC_ISA_SSE2 + rng_below(&rng, (int)isa_best());
-        CaseData data = simulated_data(trial, kind, 70 + rng_below(&rng, 99),
-                                       2 + rng_below(&rng, MOST_DIM - 3));
-        Target *target = prepared_regression(kind, &data, isa);
+        int columns = 2 + rng_below(&rng, MOST_DIM - 3),
+            spare = trial % 2 ? 70 + rng_below(&rng, 99) : 5;
+        CaseData data = simulated_data(trial, kind, columns + spare, columns);
+        Target *target = prepared_regression(kind, &data, isa, trial % 2);
         double point[MOST_DIM] = {0}, gradient[MOST_DIM];
         for (int j = 0; j < target->dim; j++)
             point[j] = j < data.columns ? rng_uniform(&rng) - 0.5 : 2 + rng_uniform(&rng);
-        target->ops->gradient(target, NULL, point, gradient);
+        target->ops->gradient(target, (double[3 * MOST_DIM]){0}, point, gradient);
         for (int j = 0; j < target->dim; j++)
             assert_near(gradient[j], slope_by_differences(target, point, j),
                         1e-4 * (1 + fabs(gradient[j])));

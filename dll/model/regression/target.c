@@ -215,6 +215,11 @@ static void funnel_log_density(const Target *target, void *scratch, const double
     funnel_add_jacobian(model, points, count, results);
 }
 
+static void gradient_in_funnel(const Target *target, void *scratch, const double *point,
+                               double *slopes) {
+    funnel_gradient((const Regression *)target, point, scratch, slopes);
+}
+
 static bool funnel_columns(const Target *target, void *scratch, const double *points, int count,
                            Rng *rng, double *values, Error *error) {
     (void)rng;
@@ -237,6 +242,7 @@ static bool funnel_coordinates(const Target *target, const double *values, doubl
 }
 
 static const TargetOps FUNNEL_OPS = {.log_density = funnel_log_density,
+                                     .gradient = gradient_in_funnel,
                                      .columns = funnel_columns,
                                      .coordinates = funnel_coordinates,
                                      .pointwise = pointwise,
