@@ -25,7 +25,6 @@ bool driver_init(Driver *driver, const Target *target, const SamplerSettings *se
     }
     if (driver->arena.failed)
         return FAIL_MEMORY(error);
-
     driver->sampler = sampler_create(target, settings, error);
     return driver->sampler;
 }
@@ -119,7 +118,7 @@ static void drive_chain(Driver *driver, int chain, double calls) {
         if (request.kind != REQUEST_IDLE)
             lane->calls += request.count > 1 ? request.count : 1;
         if (request.kind == REQUEST_GRADIENT) {
-            driver->target->ops->gradient(driver->target, lane->pieces.each[0].scratch,
+            driver->target->ops->gradient(driver->target, lane->pieces.each->scratch,
                                           request.points, lane->gradient);
             sampler_tell_gradient(driver->sampler, chain, lane->gradient);
         }

@@ -24,7 +24,6 @@ typedef struct {
     Sampler *sampler;
     Posterior *store; /* where draws go; the run owns it */
     int chains, threads;
-
     uint64_t seed;
     Lane *lanes; /* one per chain */
     const atomic_bool *stop;
@@ -42,7 +41,7 @@ typedef struct {
 
 typedef enum { DRIVE_BUSY, DRIVE_IDLE, DRIVE_FAILED } Drive;
 
-/* Starts from a zeroed Driver; free it even if this fails.  */
+/* Starts from a zeroed Driver; free it even if this fails. */
 bool driver_init(Driver *driver, const Target *target, const SamplerSettings *settings, int threads,
                  const atomic_bool *stop, Error *error);
 void driver_free(Driver *driver);

@@ -9,7 +9,6 @@
 
 bool judging_begin(Judging *judging, const Posterior *posterior, int threads, Error *error) {
     double work = DRAW_COST * posterior_size(posterior) * posterior->columns;
-
     /* Each judge's working memory is several columns' worth. */
     double judges = fmin(fmin(workers_worth(work, threads), MAX_JUDGES), posterior->columns / 2.0);
     *judging = (Judging){.posterior = posterior, .judges = (int)fmax(judges, 1)};

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/workers.h"
+#include "math/integers.h"
 
 typedef struct {
     const Pieces *pieces;
@@ -18,10 +19,11 @@ void pieces_provide(Pieces *pieces, const Target *target, int threads, Arena *ar
     for (pieces->threads = 0; pieces->threads < threads && pieces->threads < MOST_PIECES;
          pieces->threads++) {
         Piece *piece = &pieces->each[pieces->threads];
-        if (!piece->scratch && pieces->threads > 0)
+        if (piece->scratch)
+            continue;
+        if (pieces->threads > 0)
             piece->points = arena_doubles(arena, (size_t)target->dim * BATCH);
-        if (!piece->scratch)
-            piece->scratch = arena_alloc(arena, target->scratch_bytes, 1);
+        piece->scratch = arena_alloc(arena, target->scratch_bytes, 1);
         if (!piece->scratch)
             return;
     }
@@ -32,8 +34,8 @@ static void evaluate_piece(void *context, int index) {
     const Question *question = context;
     const Target *target = question->target;
     const Piece *piece = &question->pieces->each[index];
-    int first = index * question->piece_size, left = question->count - first;
-    int count = left < question->piece_size ? left : question->piece_size;
+    int first = index * question->piece_size;
+    int count = least_of(question->count - first, question->piece_size);
     double results[BATCH];
     for (size_t j = 0; index > 0 && j < (size_t)target->dim; j++)
         memcpy(piece->points + j * BATCH, question->points + j * BATCH + first,

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "math/integers.h"
+
 enum { LEFT, RIGHT, STEP_LIMIT = 200, DOUBLING_LIMIT = 24 };
 
 static void place(const Line *line, Walker *walker, int lane, double offset) {
@@ -52,18 +54,15 @@ static double length(const Interval *interval) {
     return interval->end[RIGHT] - interval->end[LEFT];
 }
 
-static int fewer(int a, int b) {
-    return a < b ? a : b;
-}
-
 static double outwards(const Line *line, int side) {
     return side == LEFT ? -line->width : line->width;
 }
 
 static void ask_for_ends(Line *line, Walker *walker) {
     int lanes = 1 + line->lookahead, count = 0;
-    line->asked[LEFT] = fewer(line->steps[LEFT], line->steps[RIGHT] > 0 ? (lanes + 1) / 2 : lanes);
-    line->asked[RIGHT] = fewer(line->steps[RIGHT], lanes - line->asked[LEFT]);
+    line->asked[LEFT] =
+        least_of(line->steps[LEFT], line->steps[RIGHT] > 0 ? (lanes + 1) / 2 : lanes);
+    line->asked[RIGHT] = least_of(line->steps[RIGHT], lanes - line->asked[LEFT]);
     line->stage = line->asked[LEFT] > 0 ? MCMC_SLICE_LEFT : MCMC_SLICE_RIGHT;
     for (int side = LEFT; side <= RIGHT; side++)
         for (int k = 0; k < line->asked[side]; k++)

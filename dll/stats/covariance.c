@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/workers.h"
+#include "math/integers.h"
 
 enum { WIDEST_BLOCK = 10 * PANEL_GROUP };
 
@@ -30,10 +31,6 @@ typedef struct {
     Place next;
     Desk *desks;
 } Covariance;
-
-static int least_of(int a, int b) {
-    return a < b ? a : b;
-}
 
 static void describe(void *context, int index) {
     const Covariance *self = context;

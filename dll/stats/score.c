@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/workers.h"
+#include "math/integers.h"
 #include "math/transpose.h"
 #include "stats/psis.h"
 
@@ -40,10 +41,6 @@ typedef struct {
     atomic_int next; /* of them, the first that no desk has taken */
     Desk *desks;
 } ScoreJob;
-
-static int least_of(int a, int b) {
-    return a < b ? a : b;
-}
 
 static bool is_series(const ScoreJob *self) {
     return self->target && self->target->pointwise_state > 0;
